@@ -1,0 +1,16 @@
+//===- Passes.h - Passes of lib/Outline -------------------------*- C++ -*-===//
+
+#ifndef INGOT_OUTLINE_PASSES_H
+#define INGOT_OUTLINE_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::ingot {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "ingot/Outline/Passes.h.inc"
+
+} // namespace mlir::ingot
+
+#endif // INGOT_OUTLINE_PASSES_H

@@ -1,0 +1,4 @@
+ingot_library(Analysis
+  Extent.cpp
+  View.cpp
+  LINK IngotDialect)

@@ -1,0 +1,224 @@
+//===- Extent.cpp - Symbolic sizes and offsets ----------------------------===//
+
+#include "ingot/Analysis/Extent.h"
+
+#include "ingot/Dialect/IngotOps.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// What cost models take a run-time size to be: a typical sequence length.
+static constexpr int64_t kNominalSize = 128;
+
+Extent Extent::of(OpFoldResult index) {
+  if (std::optional<int64_t> constant = getConstantIntValue(index))
+    return *constant;
+  auto value = cast<Value>(index);
+  Operation *op = value.getDefiningOp();
+  if (auto dim = dyn_cast_if_present<tensor::DimOp>(op))
+    if (std::optional<int64_t> axis = dim.getConstantIndex())
+      if (isa<RankedTensorType>(dim.getSource().getType()))
+        return of(dim.getSource(), *axis);
+  if (isa_and_present<arith::MulIOp>(op))
+    return of(op->getOperand(0)) * of(op->getOperand(1));
+  if (isa_and_present<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(op))
+    if (auto quotient = of(op->getOperand(0)).divide(of(op->getOperand(1))))
+      return *quotient;
+  return Extent(Atom{value, -1});
+}
+
+/// Returns an earlier tensor that has the same size as `result` along `axis`.
+static Value getSameSizeOperand(OpResult result, int64_t axis) {
+  Operation *op = result.getOwner();
+  unsigned number = result.getResultNumber();
+  if (auto destinationStyle = dyn_cast<DestinationStyleOpInterface>(op))
+    return destinationStyle.getTiedOpOperand(result)->get();
+  if (isa<SoftmaxOp, NormOp, tensor::CastOp>(op) ||
+      op->hasTrait<OpTrait::Elementwise>())
+    for (Value operand : op->getOperands())
+      if (isa<RankedTensorType>(operand.getType()))
+        return operand;
+  if (auto attention = dyn_cast<AttentionOp>(op))
+    return axis + 1 == attention.getType().getRank() ? attention.getValue()
+                                                     : attention.getQuery();
+  if (auto fused = dyn_cast<FusedOp>(op))
+    return fused.getBody()->getTerminator()->getOperand(number);
+  if (auto dispatch = dyn_cast<DispatchOp>(op))
+    return dispatch.getOutputs()[number];
+  if (auto concat = dyn_cast<tensor::ConcatOp>(op))
+    if (static_cast<int64_t>(concat.getDim()) != axis)
+      return concat.getInputs().front();
+  if (auto pad = dyn_cast<tensor::PadOp>(op))
+    if (!pad.getPaddedDims().test(axis))
+      return pad.getSource();
+  return {};
+}
+
+Extent Extent::of(Value tensor, int64_t axis) {
+  while (true) {
+    auto type = cast<RankedTensorType>(tensor.getType());
+    if (!type.isDynamicDim(axis))
+      return type.getDimSize(axis);
+    if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>())
+      return of(empty.getDynamicSize(axis));
+    if (auto view = tensor.getDefiningOp<ViewOp>())
+      return of(view.getMixedSizes()[axis]);
+
+    auto result = dyn_cast<OpResult>(tensor);
+    Value earlier = result ? getSameSizeOperand(result, axis) : Value();
+    if (!earlier)
+      return Extent(Atom{tensor, axis});
+    Operation *owner = result.getOwner();
+    if (isa<FusedOp>(owner)) {
+      // A size that arises inside the region cannot be named outside it.
+      Extent inner = of(earlier, axis);
+      bool hidden = llvm::any_of(inner.atoms, [&](Atom atom) {
+        return owner->isAncestor(atom.value.getParentRegion()->getParentOp());
+      });
+      return hidden ? Extent(Atom{tensor, axis}) : inner;
+    }
+    tensor = earlier;
+  }
+}
+
+int64_t Extent::estimate() const {
+  return atoms.empty() ? factor : factor * kNominalSize;
+}
+
+std::optional<Extent> Extent::divide(const Extent &divisor) const {
+  if (divisor.factor == 0 || factor % divisor.factor != 0)
+    return std::nullopt;
+  if (factor == 0)
+    return 0;
+  Extent quotient = *this;
+  quotient.factor /= divisor.factor;
+  for (Atom atom : divisor.atoms) {
+    auto *found = llvm::find(quotient.atoms, atom);
+    if (found == quotient.atoms.end())
+      return std::nullopt;
+    quotient.atoms.erase(found);
+  }
+  return quotient;
+}
+
+namespace mlir::ingot {
+Extent operator*(const Extent &lhs, const Extent &rhs) {
+  Extent result(lhs.factor * rhs.factor);
+  if (result.factor != 0) {
+    result.atoms = lhs.atoms;
+    result.atoms.append(rhs.atoms);
+  }
+  return result;
+}
+
+bool operator==(const Extent &lhs, const Extent &rhs) {
+  return lhs.factor == rhs.factor &&
+         std::ranges::is_permutation(lhs.atoms, rhs.atoms);
+}
+} // namespace mlir::ingot
+
+OpFoldResult Extent::build(OpBuilder &b, Location loc) const {
+  if (isStatic())
+    return b.getIndexAttr(factor);
+  Value result;
+  auto multiply = [&](Value term) {
+    result = result ? arith::MulIOp::create(b, loc, result, term) : term;
+  };
+  for (auto [value, axis] : atoms)
+    multiply(axis < 0 ? value : tensor::DimOp::create(b, loc, value, axis));
+  if (factor != 1)
+    multiply(arith::ConstantIndexOp::create(b, loc, factor));
+  return result;
+}
+
+Value Extent::buildValue(OpBuilder &b, Location loc) const {
+  return getValueOrCreateConstantIndexOp(b, loc, build(b, loc));
+}
+
+Offset &Offset::operator+=(const Extent &term) {
+  if (term.isStatic())
+    constant += term.getFactor();
+  else
+    terms.push_back(term);
+  return *this;
+}
+
+Offset &Offset::operator+=(const Offset &other) {
+  constant += other.constant;
+  terms.append(other.terms);
+  return *this;
+}
+
+OpFoldResult Offset::build(OpBuilder &b, Location loc) const {
+  if (terms.empty())
+    return b.getIndexAttr(constant);
+  Value sum = terms.front().buildValue(b, loc);
+  for (const Extent &term : llvm::drop_begin(terms))
+    sum = arith::AddIOp::create(b, loc, sum, term.buildValue(b, loc));
+  if (constant != 0)
+    sum =
+        arith::AddIOp::create(b, loc, sum, Extent(constant).buildValue(b, loc));
+  return sum;
+}
+
+Shape ingot::getShape(Value tensor) {
+  Shape shape;
+  for (int64_t axis :
+       llvm::seq(cast<RankedTensorType>(tensor.getType()).getRank()))
+    shape.push_back(Extent::of(tensor, axis));
+  return shape;
+}
+
+Extent ingot::product(ArrayRef<Extent> extents) {
+  Extent result = 1;
+  for (const Extent &extent : extents)
+    result = result * extent;
+  return result;
+}
+
+Shape ingot::getDenseStrides(ArrayRef<Extent> shape) {
+  Shape strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis > 1; --axis)
+    strides[axis - 2] = strides[axis - 1] * shape[axis - 1];
+  return strides;
+}
+
+std::optional<Shape> ingot::refineShapes(ArrayRef<Extent> lhs,
+                                         ArrayRef<Extent> rhs) {
+  Shape left(lhs);
+  Shape right(rhs);
+  Shape refined;
+  while (true) {
+    for (Shape *shape : {&left, &right})
+      while (!shape->empty() && shape->back() == 1)
+        shape->pop_back();
+    if (left.empty() || right.empty())
+      break;
+    if (!left.back().divide(right.back()))
+      std::swap(left, right);
+    std::optional<Extent> rest = left.back().divide(right.back());
+    if (!rest || *rest == 0)
+      return std::nullopt;
+    left.back() = *rest;
+    refined.push_back(right.pop_back_val());
+  }
+  if (!left.empty() || !right.empty())
+    return std::nullopt;
+  std::ranges::reverse(refined);
+  return refined;
+}
+
+SmallVector<OpFoldResult> ingot::buildExtents(OpBuilder &b, Location loc,
+                                              ArrayRef<Extent> extents) {
+  return llvm::map_to_vector(extents,
+                             [&](const Extent &e) { return e.build(b, loc); });
+}
+
+Value ingot::buildEmpty(OpBuilder &b, Location loc, ArrayRef<Extent> shape,
+                        Type element) {
+  return tensor::EmptyOp::create(b, loc, buildExtents(b, loc, shape), element);
+}

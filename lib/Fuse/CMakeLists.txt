@@ -1,0 +1,3 @@
+ingot_library(Fuse
+  Passes.cpp
+  LINK IngotAnalysis IngotTarget)

@@ -1,0 +1,5 @@
+//===- Passes.cpp - Passes of lib/Fuse ------------------------------------===//
+
+#include "ingot/Fuse/Passes.h"
+
+using namespace mlir;

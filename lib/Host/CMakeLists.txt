@@ -1,0 +1,3 @@
+ingot_library(Host
+  Passes.cpp
+  LINK IngotAnalysis IngotTarget)

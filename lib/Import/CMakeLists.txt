@@ -1,0 +1,3 @@
+ingot_library(Import
+  Passes.cpp
+  LINK IngotAnalysis IngotTarget)

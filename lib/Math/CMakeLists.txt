@@ -1,0 +1,3 @@
+ingot_library(Math
+  Passes.cpp
+  LINK IngotAnalysis IngotTarget)

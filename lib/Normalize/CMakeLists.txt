@@ -1,0 +1,3 @@
+ingot_library(Normalize
+  Passes.cpp
+  LINK IngotAnalysis IngotTarget)

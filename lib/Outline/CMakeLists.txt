@@ -1,0 +1,3 @@
+ingot_library(Outline
+  Passes.cpp
+  LINK IngotAnalysis IngotTarget)

@@ -1,0 +1,5 @@
+ingot_library(Pipeline
+  Pipeline.cpp
+  Registration.cpp
+  LINK IngotImport IngotNormalize IngotRaise IngotFuse IngotSchedule
+       IngotOutline IngotTile IngotVectorize IngotMath IngotHost)

@@ -1,0 +1,125 @@
+//===- Pipeline.cpp - From a model to the LLVM dialect --------------------===//
+
+#include "ingot/Pipeline/Pipeline.h"
+
+#include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Fuse/Passes.h"
+#include "ingot/Host/Passes.h"
+#include "ingot/Import/Passes.h"
+#include "ingot/Math/Passes.h"
+#include "ingot/Normalize/Passes.h"
+#include "ingot/Outline/Passes.h"
+#include "ingot/Raise/Passes.h"
+#include "ingot/Schedule/Passes.h"
+#include "ingot/Tile/Passes.h"
+#include "ingot/Vectorize/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+namespace {
+struct StagePasses {
+  Stage stage;
+  void (*addPasses)(OpPassManager &pm, const PipelineOptions &options);
+};
+} // namespace
+
+static constexpr StagePasses kStages[] = {
+    {{"import", "linalg ops on tensors, views and weights"},
+     [](OpPassManager &pm, const PipelineOptions &options) {
+       addImportPasses(pm, options.dimensions);
+     }},
+    {{"raise",
+      "softmax, norms and attention are single ops; constants are folded"},
+     [](OpPassManager &pm, const PipelineOptions &) { addRaisePasses(pm); }},
+    {{"plan", "the host function dispatches tables of kernels over one arena"},
+     [](OpPassManager &pm, const PipelineOptions &) { addPlanPasses(pm); }},
+    {{"llvm", "the LLVM dialect, with the C entry points"},
+     [](OpPassManager &pm, const PipelineOptions &) {
+       addMathPasses(pm);
+       addLLVMPasses(pm);
+     }},
+};
+
+SmallVector<Stage> ingot::getStages() {
+  return llvm::map_to_vector(kStages,
+                             [](const StagePasses &s) { return s.stage; });
+}
+
+/// Returns how many stages have run once the stage `name` has.
+static FailureOr<size_t> countStagesThrough(StringRef name, Location loc) {
+  for (auto [index, passes] : llvm::enumerate(kStages))
+    if (passes.stage.name == name)
+      return index + 1;
+  return emitError(loc, "unknown stage '") << name << "'";
+}
+
+/// Records the target on `module`, unless earlier stages have fixed another.
+static LogicalResult recordTarget(ModuleOp module,
+                                  std::optional<Target> requested) {
+  auto attribute = getIngotDialect(module.getContext()).getTargetAttrHelper();
+  FailureOr<Target> recorded = Target::of(module);
+  if (failed(recorded))
+    return failure();
+  if (requested && attribute.isAttrPresent(module) &&
+      requested->name != recorded->name)
+    return emitError(module.getLoc(), "this IR was written for --target ")
+           << recorded->name << ", not " << requested->name;
+  attribute.setAttr(
+      module,
+      StringAttr::get(module.getContext(), requested.value_or(*recorded).name));
+  return success();
+}
+
+LogicalResult ingot::runPipeline(ModuleOp module,
+                                 const PipelineOptions &options) {
+  Location loc = module.getLoc();
+  auto lastRun = getIngotDialect(module.getContext()).getStageAttrHelper();
+  FailureOr<size_t> begin = size_t{0};
+  if (StringAttr name = lastRun.getAttr(module))
+    begin = countStagesThrough(name, loc);
+  FailureOr<size_t> end = std::size(kStages);
+  if (!options.stopAfter.empty())
+    end = countStagesThrough(options.stopAfter, loc);
+  if (failed(begin) || failed(end) ||
+      failed(recordTarget(module, options.target)))
+    return failure();
+  if (*begin > *end)
+    return emitError(loc, "this IR is already past the stage '")
+           << options.stopAfter << "'";
+  if (*begin > 0 && !options.dimensions.empty())
+    return emitError(loc,
+                     "--dim applies at import, and this IR is already past it");
+
+  PassManager pm(module.getContext());
+  for (const StagePasses &passes :
+       ArrayRef(kStages).slice(*begin, *end - *begin))
+    passes.addPasses(pm, options);
+  if (failed(pm.run(module)))
+    return failure();
+  lastRun.setAttr(module, StringAttr::get(module.getContext(),
+                                          kStages[*end - 1].stage.name));
+  return success();
+}
+
+void ingot::registerPasses() {
+  registerTransformsPasses();
+  registerImportPasses();
+  registerNormalizePasses();
+  registerRaisePasses();
+  registerFusePasses();
+  registerSchedulePasses();
+  registerOutlinePasses();
+  registerTilePasses();
+  registerVectorizePasses();
+  registerMathPasses();
+  registerHostPasses();
+  for (const StagePasses &passes : kStages)
+    PassPipelineRegistration<>(
+        ("ingot-stage-" + passes.stage.name).str(), passes.stage.summary,
+        [&passes](OpPassManager &pm) { passes.addPasses(pm, {}); });
+}

@@ -1,0 +1,20 @@
+//===- Registration.cpp - Dialects and passes that the tools know ---------===//
+
+#include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Pipeline/Pipeline.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+
+using namespace mlir;
+
+void ingot::registerDialects(DialectRegistry &registry) {
+  // A dialect costs nothing until a model uses it, and knowing them all lets
+  // the importer name an op that it refuses.
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+  registry.insert<IngotDialect>();
+}

@@ -1,0 +1,3 @@
+ingot_library(Raise
+  Passes.cpp
+  LINK IngotAnalysis IngotTarget)

@@ -1,0 +1,7 @@
+//===- Passes.cpp - Passes of lib/Raise -----------------------------------===//
+
+#include "ingot/Raise/Passes.h"
+
+using namespace mlir;
+
+void ingot::addRaisePasses(OpPassManager &pm) {}

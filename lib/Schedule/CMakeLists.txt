@@ -1,0 +1,3 @@
+ingot_library(Schedule
+  Passes.cpp
+  LINK IngotAnalysis IngotTarget)

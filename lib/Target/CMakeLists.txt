@@ -1,0 +1,1 @@
+ingot_library(Target Target.cpp LINK IngotDialect)

@@ -1,0 +1,3 @@
+ingot_library(Tile
+  Passes.cpp
+  LINK IngotAnalysis IngotTarget)

@@ -1,0 +1,3 @@
+ingot_library(Vectorize
+  Passes.cpp
+  LINK IngotAnalysis IngotTarget)
