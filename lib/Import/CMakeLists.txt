@@ -1,3 +1,4 @@
 ingot_library(Import
+  LoadModel.cpp
   Passes.cpp
   LINK IngotAnalysis IngotTarget)
