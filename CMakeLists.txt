@@ -33,3 +33,6 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter
 add_subdirectory(include/ingot)
 add_subdirectory(lib)
 add_subdirectory(tools)
+
+enable_testing()
+add_subdirectory(test)

@@ -1,0 +1,27 @@
+# Each suite is added only where its tools are found, so that the compiler
+# builds without them. `tools/dev test` installs them all and runs every suite.
+find_package(GTest)
+find_package(Python3 3.11 COMPONENTS Interpreter)
+find_program(INGOT_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
+
+if(GTest_FOUND)
+  file(GLOB unit_tests CONFIGURE_DEPENDS Unit/*.cpp)
+  if(unit_tests)
+    add_executable(ingot-unit-tests ${unit_tests})
+    target_link_libraries(ingot-unit-tests PRIVATE
+      IngotPipeline $<TARGET_NAME_IF_EXISTS:IngotRuntime> GTest::gtest_main)
+    add_test(NAME unit COMMAND ingot-unit-tests)
+  endif()
+endif()
+
+if(Python3_FOUND AND INGOT_LIT)
+  configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+  add_test(NAME lit COMMAND ${INGOT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
+if(Python3_FOUND)
+  add_test(NAME integration COMMAND Python3::Interpreter -m pytest
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(integration PROPERTIES
+    ENVIRONMENT INGOT=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ingot)
+endif()

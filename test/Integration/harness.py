@@ -1,0 +1,85 @@
+"""Compiles a graph for one target, runs it, and compares it with its float64 answer."""
+
+import os
+from pathlib import Path
+from typing import NoReturn
+
+import pytest
+
+from devtools.compare import mismatch
+from devtools.driver import Library, compile_model
+from devtools.graph import Array, Graph
+from devtools.graph.core import DTYPES
+
+TARGETS = ("x86-64-v3", "x86-64-v4")
+
+# Three workers do not divide most trip counts, which two often would.
+THREADS = 3
+
+# Around the widths of a vector (8, 16) and of a register tile (16, 24, 64).
+AWKWARD_SIZES = (1, 2, 7, 8, 9, 15, 17, 31, 33, 63, 65, 131)
+
+
+def missing_tool(name: str) -> NoReturn:
+    """Skips the test, except in CI, where a skip would hide that nothing ran."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"{name} is missing")
+    pytest.skip(f"{name} is missing")
+
+
+def target_options(target: str) -> list[str]:
+    """Without AVX-512, its schedule still runs: LLVM splits each vector in two."""
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    if not {"avx2", "fma"} <= flags:
+        missing_tool("a CPU with AVX2")
+    native = target == "x86-64-v3" or {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= flags
+    return ["--target", target, *([] if native else ["--cpu", "x86-64-v3"])]
+
+
+def run(library: Library, inputs: list[Array], results: int) -> list[Array]:
+    """Returns the results, which must not depend on the thread count in any bit."""
+    serial, parallel = (library.run(inputs, results, threads) for threads in (1, THREADS))
+    differing = [i for i in range(results) if serial[i].tobytes() != parallel[i].tobytes()]
+    assert not differing, f"results {differing} of {library.path} depend on the thread count"
+    return serial
+
+
+class Harness:
+    def __init__(self, target: str, folder: Path) -> None:
+        self.options = target_options(target)
+        self.folder = folder
+        self._libraries: dict[tuple[str | Path, ...], Library] = {}
+
+    def compile(self, model: str | Path, *options: str) -> Library:
+        """Compiles MLIR text or a file, once however often it is asked for."""
+        key = (model, *options)
+        if key not in self._libraries:
+            folder = self.folder / str(len(self._libraries))
+            folder.mkdir(exist_ok=True)
+            if isinstance(model, str):
+                (folder / "model.mlir").write_text(model)
+                model = folder / "model.mlir"
+            self._libraries[key] = compile_model(model, folder, *self.options, *options)
+        return self._libraries[key]
+
+    def check(
+        self, graph: Graph, *options: str, model: str | Path | None = None, **tolerance
+    ) -> dict:
+        """Checks every result and returns the report. `model` is another spelling of `graph`."""
+        library = self.compile(model or graph.mlir(), *options)
+        results = run(library, graph.input_arrays(), len(graph.outputs))
+        problems = []
+        for (label, value), actual in zip(graph.outputs.items(), results, strict=True):
+            if actual.dtype != DTYPES[value.element]:
+                problems.append(f"{label}: type {actual.dtype}, expected {value.element}")
+            elif problem := mismatch(actual, value.data, **tolerance):
+                problems.append(f"{label}: {problem}")
+        if problems:
+            pytest.fail("\n".join([f"in {library.path.parent}:", *problems]), pytrace=False)
+        return library.report
+
+    def check_tuned(self, graph: Graph, *options: str, **tolerance) -> dict:
+        """As `check`, and no kernel may take the generic path."""
+        report = self.check(graph, *options, **tolerance)
+        assert report["fallback_kernels"] == 0
+        return report

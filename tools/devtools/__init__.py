@@ -1,0 +1,1 @@
+"""What `tools/dev`, the integration tests and the benchmarks are built from."""

@@ -1,0 +1,73 @@
+"""Calls the `ingot` command as a user does."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from devtools.graph import Array
+from devtools.locations import INGOT
+
+_TIMEOUT_SECONDS = 600
+
+
+class RefusedError(Exception):
+    """`ingot` reported an error in the orderly way: status 1 and a message."""
+
+
+def ingot(*arguments: str | Path) -> str:
+    """Returns the command's output. A crash is never a RefusedError."""
+    done = subprocess.run(
+        [INGOT, *arguments], capture_output=True, text=True, timeout=_TIMEOUT_SECONDS, check=False
+    )
+    # A diagnostic may quote a line of the model that holds all of a weight.
+    message = "\n".join(line[:300] for line in done.stderr.splitlines()[:40])
+    if done.returncode == 1 and message:
+        raise RefusedError(message)
+    if done.returncode != 0:
+        raise RuntimeError(f"ingot {arguments[0]} ended with status {done.returncode}\n{message}")
+    return done.stdout
+
+
+def save_arrays(arrays: Sequence[Array], folder: Path, stem: str = "input") -> list[Path]:
+    paths = [folder / f"{stem}_{i}.npy" for i in range(len(arrays))]
+    for path, array in zip(paths, arrays, strict=True):
+        np.save(path, np.asarray(array, order="C"))
+    return paths
+
+
+def _repeat(option: str, paths: Sequence[Path]) -> list[str | Path]:
+    return [word for path in paths for word in (option, path)]
+
+
+@dataclass(frozen=True)
+class Library:
+    """A compiled model, and the compiler's report on it."""
+
+    path: Path
+    report: dict[str, Any]
+
+    def run(self, inputs: Sequence[Array], results: int, threads: int) -> list[Array]:
+        with tempfile.TemporaryDirectory() as folder:
+            outputs = [Path(folder, f"output_{i}.npy") for i in range(results)]
+            files = _repeat("--input", save_arrays(inputs, Path(folder)))
+            ingot("run", self.path, *files, *_repeat("--output", outputs), f"--threads={threads}")
+            return [np.load(path) for path in outputs]
+
+    def bench(self, inputs: Sequence[Array], *options: str) -> float:
+        """Returns the median milliseconds of a call."""
+        with tempfile.TemporaryDirectory() as folder:
+            files = _repeat("--input", save_arrays(inputs, Path(folder)))
+            timing = json.loads(ingot("bench", self.path, "--json", *files, *options))
+        return float(timing["median_ms"])
+
+
+def compile_model(model: Path, folder: Path, *options: str) -> Library:
+    library, report = folder / "model.so", folder / "report.json"
+    ingot("compile", model, "-o", library, "--report", report, *options)
+    return Library(library, json.loads(report.read_text()))
