@@ -1,4 +1,4 @@
-//===- Passes.h - Passes of lib/Math ----------------------------*- C++ -*-===//
+//===- Passes.h - Lower arithmetic to instructions --------------*- C++ -*-===//
 
 #ifndef INGOT_MATH_PASSES_H
 #define INGOT_MATH_PASSES_H
@@ -11,6 +11,9 @@ namespace mlir::ingot {
 #define GEN_PASS_REGISTRATION
 #include "ingot/Math/Passes.h.inc"
 
+/// Rewrites the `arith` and `math` ops on scalars and vectors in a module's
+/// functions to those that LLVM compiles without calling a library. The result
+/// may hold `scf` loops, and casts that the conversion to LLVM reconciles.
 void addMathPasses(OpPassManager &pm);
 
 } // namespace mlir::ingot

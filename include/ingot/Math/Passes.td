@@ -1,8 +1,113 @@
-//===- Passes.td - Passes of lib/Math ----------------------*- tablegen -*-===//
+//===- Passes.td - Lower arithmetic to instructions --------*- tablegen -*-===//
 
 #ifndef INGOT_MATH_PASSES_TD
 #define INGOT_MATH_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
+
+def WidenFloatsPass : Pass<"ingot-widen-floats"> {
+  let summary = "Compute f16 and bf16 arithmetic in f32";
+  let description = [{
+    Extends the operands of each op that computes on f16 or bf16, and rounds its
+    result back.
+
+    ```mlir
+    %y = math.exp %x : f16
+    // becomes
+    %0 = arith.extf %x : f16 to f32
+    %1 = math.exp %0 : f32
+    %y = arith.truncf %1 : f32 to f16
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+}
+
+def ExpandFunctionsPass : Pass<"ingot-expand-functions"> {
+  let summary = "Replace elementary functions by inline arithmetic";
+  let description = [{
+    Expands each f32, f64 or integer `math` op that is not an instruction, and
+    `arith.remf`, to within the error bounds of `docs/numerics.md`. A `math.exp`
+    marked `ingot.nonpositive` gets a shorter form.
+
+    ```mlir
+    %y = math.exp %x {ingot.nonpositive} : vector<8xf32>
+    // becomes a lower bound, a reduction x = n ln(2) + r, five `math.fma` in r,
+    // and
+    %0 = arith.shli %biased_n, %c23 : vector<8xi32>
+    %1 = arith.bitcast %0 : vector<8xi32> to vector<8xf32>
+    %y = arith.mulf %polynomial, %1 : vector<8xf32>
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "ingot::IngotDialect",
+                           "math::MathDialect", "scf::SCFDialect",
+                           "vector::VectorDialect"];
+}
+
+def ExpandMinMaxPass : Pass<"ingot-expand-min-max"> {
+  let summary = "Replace minimum, maximum and clamp by selects that keep NaN";
+  let description = [{
+    Ordering -0 below +0 makes `arith.maximumf` cost up to six instructions on
+    x86. This pass gives that up and still propagates NaN, which takes one
+    instruction if an operand is a constant.
+
+    ```mlir
+    %y = arith.maximumf %x, %zero : f32
+    // becomes
+    %0 = arith.cmpf olt, %x, %zero : f32
+    %y = arith.select %0, %zero, %x : f32
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
+def ExpandConversionsPass : Pass<"ingot-expand-conversions"> {
+  let summary = "Convert to and from f16 and bf16 without a library";
+  let description = [{
+    Expands every conversion to f16, and to or from bf16, into conversions
+    between f16, f32 and f64 that are instructions, and integer arithmetic. The
+    result is rounded once, to nearest even.
+
+    ```mlir
+    %y = arith.extf %x : bf16 to f32
+    // becomes
+    %0 = arith.bitcast %x : bf16 to i16
+    %1 = arith.extui %0 : i16 to i32
+    %2 = arith.shli %1, %c16 : i32
+    %y = arith.bitcast %2 : i32 to f32
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+}
+
+def CarryBF16AsI16Pass : Pass<"ingot-carry-bf16-as-i16"> {
+  let summary = "Load, store, select and shuffle bf16 values as i16";
+  let description = [{
+    LLVM keeps a bf16 in an f32 register and calls `__truncsfbf2` to get it back,
+    even if it was only moved. This pass changes the type of every op that only
+    moves values. Signatures and the types of buffers stay as they are.
+
+    ```mlir
+    %y = memref.load %buffer[] : memref<bf16>
+    // becomes
+    %0 = builtin.unrealized_conversion_cast %buffer : memref<bf16> to memref<i16>
+    %1 = memref.load %0[] : memref<i16>
+    %y = arith.bitcast %1 : i16 to bf16  // Unless its users take the i16.
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
+def VerifyArithmeticPass : Pass<"ingot-verify-arithmetic"> {
+  let summary = "Report arithmetic that would need a library";
+  let description = [{
+    Fails on the first `arith` or `math` op that is not an instruction, has an
+    unsupported type, or asks for a directed rounding.
+
+    ```mlir
+    // error: 'math.exp' is not supported on 'f128'
+    %y = math.exp %x : f128
+    ```
+  }];
+}
 
 #endif // INGOT_MATH_PASSES_TD

@@ -1,0 +1,100 @@
+//===- ExpandConversions.cpp - Convert f16 and bf16 inline ----------------===//
+//
+// Every conversion goes through f32. Rounding to nearest twice can land on the
+// wrong side of a tie, so all steps but the last round to odd: they truncate,
+// and set the lowest bit if that lost anything.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Rewrite.h"
+#include "ingot/Math/Passes.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::ingot {
+#define GEN_PASS_DEF_EXPANDCONVERSIONSPASS
+#include "ingot/Math/Passes.h.inc"
+
+namespace formula {
+
+static Term roundToOddF32(Term x) {
+  if (x.isF32())
+    return x;
+  Term nearest = toF32(x);
+  Term back = toF64(nearest);
+  Term bits = asBits(nearest);
+  Term truncated = select(abs(back) > abs(x), bits - 1, bits);
+  return fromBits(select(back != x, truncated | 1, bits));
+}
+
+/// Converts an integer with `Cast` to an f32 that rounds to `narrow` as the
+/// integer itself does.
+template <typename Cast>
+static Term integerToF32(Term x, Type narrow) {
+  Builder &b = x.getBuilder();
+  unsigned width = x.getElementType().getIntOrFloatBitWidth();
+  // An integer that f32 cannot hold overflows f16 anyway.
+  if (width <= 24 || narrow.isF16())
+    return x.cast<Cast>(b.getF32Type());
+  if (width > 53) {
+    constexpr int64_t kLostBits = (1 << (64 - 53)) - 1;
+    Term odd = (x | ((x & kLostBits) + kLostBits)) & ~kLostBits;
+    x = select(abs(x.cast<Cast>(b.getF64Type())) < 0x1p53, x, odd);
+  }
+  return roundToOddF32(x.cast<Cast>(b.getF64Type()));
+}
+
+static Term roundFromF32(Term x, Type narrow) {
+  if (narrow.isF16())
+    return x.cast<arith::TruncFOp>(narrow);
+  constexpr int64_t kQuietNaN = 0x7fc0;
+  Term bits = asBits(x);
+  Term rounded = (bits + 0x7fff + ((bits >> 16) & 1)) >> 16;
+  return select(isNaN(x), kQuietNaN, rounded)
+      .cast<arith::TruncIOp>(x.getBuilder().getI16Type())
+      .cast<arith::BitcastOp>(narrow);
+}
+
+static Term extendBF16(Term x) {
+  return fromBits(asBits(x).cast<arith::ExtUIOp>(x.getBuilder().getI32Type())
+                  << 16);
+}
+
+static Terms expandConversion(Operation *op, ArrayRef<Term> operands) {
+  Term x = operands.front();
+  Type to = getElementTypeOrSelf(op->getResult(0));
+  if (isa<arith::ExtFOp>(op) && x.getElementType().isBF16() &&
+      isMachineNumber(to))
+    return {to.isF32() ? extendBF16(x) : toF64(extendBF16(x))};
+
+  if (auto truncate = dyn_cast<arith::TruncFOp>(op)) {
+    // Naming the default mode would select a constrained intrinsic.
+    if (truncate.getRoundingmode() == arith::RoundingMode::to_nearest_even)
+      truncate.removeRoundingmodeAttr();
+    if (truncate.getRoundingmode())
+      return {};
+  }
+  if (!to.isF16() && !to.isBF16())
+    return {};
+  if (isa<arith::TruncFOp>(op))
+    return {roundFromF32(roundToOddF32(x), to)};
+  if (isa<arith::SIToFPOp>(op))
+    return {roundFromF32(integerToF32<arith::SIToFPOp>(x, to), to)};
+  if (isa<arith::UIToFPOp>(op))
+    return {roundFromF32(integerToF32<arith::UIToFPOp>(x, to), to)};
+  return {};
+}
+
+} // namespace formula
+
+namespace {
+struct ExpandConversionsPass
+    : impl::ExpandConversionsPassBase<ExpandConversionsPass> {
+  void runOnOperation() override {
+    formula::rewriteArithmetic(getOperation(), formula::expandConversion);
+  }
+};
+} // namespace
+
+} // namespace mlir::ingot
