@@ -59,8 +59,9 @@ class Library:
             ingot("run", self.path, *files, *_repeat("--output", outputs), f"--threads={threads}")
             return [np.load(path) for path in outputs]
 
-    def bench(self, inputs: Sequence[Array], *options: str) -> float:
+    def bench(self, inputs: Sequence[Array], threads: int, seconds: float = 1) -> float:
         """Returns the median milliseconds of a call."""
+        options = f"--threads={threads}", f"--seconds={seconds}"
         with tempfile.TemporaryDirectory() as folder:
             files = _repeat("--input", save_arrays(inputs, Path(folder)))
             timing = json.loads(ingot("bench", self.path, "--json", *files, *options))

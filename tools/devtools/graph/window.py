@@ -22,7 +22,7 @@ class Window:
         amounts = [(0, 0), self.pad[:2], self.pad[2:], (0, 0)]
         padded = np.pad(image.astype(np.float64), amounts, constant_values=fill)
         span = [(k - 1) * d + 1 for k, d in zip(kernel, self.dilation, strict=True)]
-        view = sliding_window_view(padded, (1, *span, 1))[..., 0, :, :, 0]
+        view = sliding_window_view(padded, span, (1, 2))
         (sy, sx), (dy, dx) = self.stride, self.dilation
         return view[:, ::sy, ::sx, :, ::dy, ::dx]
 

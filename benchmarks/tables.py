@@ -1,0 +1,39 @@
+"""Writes results as Markdown tables."""
+
+from benchmarks.measure import Result
+
+
+def _table(heading: list[str], rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(heading, *rows, strict=True)]
+    lines = [heading, ["-" * width for width in widths], *rows]
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+
+
+def _verdict(met: bool) -> str:
+    return "met" if met else "MISSED"
+
+
+def speed_table(results: list[Result], peak_gigaflops: float) -> str:
+    rows = []
+    for result in results:
+        case = result.case
+        for timing in result.timings:
+            possible = peak_gigaflops * 1e6 * timing.ingot * timing.threads
+            ours = [f"{timing.ingot:.4g}", f"{case.flops / possible:.0%}" if case.flops else ""]
+            for name, milliseconds in timing.peers.items():
+                ratio, target = milliseconds / timing.ingot, case.peers[name].target
+                goal = f"{target:.2f}x {_verdict(ratio >= target)}" if target else ""
+                theirs = [name, f"{milliseconds:.4g}", f"{ratio:.2f}x", goal]
+                rows.append([case.name, str(timing.threads), *ours, *theirs])
+    heading = ["Case", "Threads", "Ingot ms", "Of peak", "Peer", "Peer ms", "Speedup", "Target"]
+    return _table(heading, rows)
+
+
+def compile_table(results: list[Result]) -> str:
+    rows = []
+    for result in results:
+        seconds, target = result.compile_seconds, result.case.compile_seconds
+        goal = f"{target:g} s {_verdict(seconds <= target)}" if target else ""
+        sizes = [f"{result.library.report[k]:,}" for k in ("kernels", "code_bytes", "arena_bytes")]
+        rows.append([result.case.name, *sizes, f"{seconds:.2f}", goal])
+    return _table(["Case", "Kernels", "Code bytes", "Arena bytes", "Compile CPU s", "Target"], rows)

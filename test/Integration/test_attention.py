@@ -1,0 +1,82 @@
+"""Attention, alone and inside a transformer block."""
+
+import numpy as np
+
+from devtools.graph import Graph
+from devtools.graph.elementwise import equal, select
+from devtools.graph.layers import attention, softmax, transformer_block
+from devtools.graph.movement import transpose
+from devtools.graph.reduction import matmul
+
+
+def operands(g, heads=2, queries=13, keys=19, depth=9, width=17):
+    return (
+        g.random(heads, queries, depth),
+        g.random(heads, keys, depth),
+        g.random(heads, keys, width),
+    )
+
+
+def scores(query, key):
+    return matmul(query, transpose(key, 0, 2, 1))
+
+
+def test_every_shape(harness):
+    g = Graph()
+    for shape in [(1, 1, 37, 16, 16), (3, 7, 17, 5, 3), (2, 33, 65, 32, 33), (4, 67, 131, 8, 65)]:
+        g.output(f"{shape}", attention(*operands(g, *shape)))
+    g.output("one key", attention(*operands(g, keys=1)))
+    harness.check_tuned(g)
+
+
+def test_the_scores_are_never_stored_whole(harness):
+    g = Graph()
+    g.output("y", attention(*operands(g, 4, 384, 384, 32, 32), g.random(1, 1, 384)))
+    assert harness.check_tuned(g)["arena_bytes"] < 384 * 384 * 4
+
+
+def test_masks(harness):
+    g = Graph()
+    visible = np.tri(13, 19, dtype=bool)[None]
+    causal = np.where(visible, 0, -np.inf)
+    g.output("padding", attention(*operands(g), g.input(np.where(visible[:, -1:], 0, -1e4))))
+    g.output("causal input", attention(*operands(g), g.input(causal)))
+    g.output("causal constant", attention(*operands(g), g.constant(causal)))
+    g.output("bias for each head", attention(*operands(g), g.weight(2, 13, 19)))
+    query, key, value = operands(g)
+    chosen = select(g.input(visible, "i1"), scores(query, key), -1e9)
+    g.output("boolean", matmul(softmax(chosen), value))
+    harness.check_tuned(g)
+
+
+def test_a_row_with_no_visible_key(harness):
+    g = Graph()
+    visible = np.tri(13, 19, -1, dtype=bool)[None]
+    query, key, value = operands(g)
+    finite = select(g.constant(visible, "i1"), scores(query, key), -1e9)
+    g.output("a finite mask attends to all", matmul(softmax(finite), value))
+    mask = g.input(np.where(visible, 0, -np.inf))
+    g.output("-inf gives NaN", attention(*operands(g), mask))
+    query, key, value = operands(g)
+    weights = softmax(scores(query, key) + mask)
+    g.output("zeros if asked", matmul(select(equal(weights, weights), weights, 0), value))
+    harness.check_tuned(g)
+
+
+def test_near_misses(harness):
+    g = Graph()
+    query, key, value = operands(g, queries=19)
+    g.output("softmax over queries", matmul(softmax(scores(query, key), 1), value))
+    query, key, value = operands(g, queries=19)
+    g.output("weights transposed", matmul(transpose(softmax(scores(query, key)), 0, 2, 1), value))
+    query, key, value = operands(g)
+    weights = softmax(scores(query, key))
+    g.output("weights are a result", weights)
+    g.output("beside them", matmul(weights, value))
+    harness.check(g)
+
+
+def test_transformer_block(harness):
+    g = Graph()
+    g.output("y", transformer_block(g.random(1, 29, 60), 3, g.random(1, 1, 29)))
+    harness.check_tuned(g)

@@ -1,0 +1,115 @@
+"""Control flow, and ops that have no tuned kernel."""
+
+from string import Template
+
+import numpy as np
+
+from devtools.graph import Graph, layers
+from devtools.graph.linalg import accumulate, empty
+from devtools.graph.movement import reshape
+
+BRANCH = Template("""tosa.cond_if $flag : tensor<i1> -> $type {
+    %then = tosa.add $x, $x : ($type, $type) -> $type
+    tosa.yield %then : $type
+  } else {
+    tosa.yield $x : $type
+  }""")
+
+# The body reads all of the old value while it writes the new one.
+LOOP = Template("""scf.for %i = $zero to $count step $one iter_args(%x = $x) -> $type {
+    %flipped = tosa.reverse %x {axis = 1 : i32} : ($type) -> $type
+    %bent = tosa.tanh %flipped : ($type) -> $type
+    %next = tosa.add %bent, %x : ($type, $type) -> $type
+    scf.yield %next : $type
+  }""")
+
+
+def test_branch(harness):
+    for taken in (True, False):
+        g = Graph()
+        flag, x = g.input(taken, "i1"), layers.linear(g.random(1, 5, 7), 19)
+        text = BRANCH.substitute(flag=flag.name, x=x.name, type=x.type)
+        y = g.emit(text, x.data * (2 if taken else 1), x.shape, "f32")
+        g.output("y", layers.softmax(y) + x)
+        harness.check(g)
+
+
+def test_loop_with_a_run_time_count(harness):
+    for count in (0, 1, 4):
+        g = Graph()
+        x, trips = g.random(3, 19) * 0.5, g.input(count, "i32")
+        scalar = g.define(f"tensor.extract {trips.name}[] : {trips.type}")
+        text = LOOP.substitute(
+            zero=g.define("arith.constant 0 : index"),
+            one=g.define("arith.constant 1 : index"),
+            count=g.define(f"arith.index_cast {scalar} : i32 to index"),
+            x=x.name,
+            type=x.type,
+        )
+        answer = x.data
+        for _ in range(count):
+            answer = answer + np.tanh(answer[:, ::-1])
+        g.output("y", g.emit(text, answer, x.shape, "f32") - x)
+        harness.check(g)
+
+
+def test_nearest_resize_does_not_read_before_the_start(harness):
+    """Half-pixel centres, rounded down: result i is source floor((2i - 1) / 4)."""
+    g = Graph()
+    x = g.random(1, 1, 4, 3)
+    answer = x.data[:, :, [0, 0, 0, 1, 1, 2, 2, 3]]
+    # TOSA rounds to nearest, so the offset takes a further half, or 2/4, off.
+    operands = x, (1, 1, 4, 2), (0, -3), (0, -1)
+    g.output(
+        "y", g.tosa("resize", operands, answer, answer.shape, "f32", "mode = NEAREST_NEIGHBOR")
+    )
+    harness.check(g)
+
+
+def test_scatter_leaves_its_input_alone(harness):
+    g = Graph()
+    table, rows, updates = g.random(1, 7, 9), g.input([[5, 0, 2]], "i32"), g.random(1, 3, 9)
+    answer = table.data.copy()
+    answer[0, rows.data[0]] = updates.data[0]
+    g.output("y", g.tosa("scatter", [table, rows, updates], answer, table.shape, "f32") - table)
+    harness.check(g)
+
+
+def test_tensor_ops(harness):
+    g = Graph()
+    x, patch = g.random(6, 19), g.random(3, 7)
+    text = f"tensor.extract_slice {x.name}[1, 2] [3, 6] [2, 3] : {x.type} to tensor<3x6xf32>"
+    g.output("strided slice", g.emit(text, x.data[1::2, 2::3], (3, 6), "f32"))
+    answer = x.data.copy()
+    answer[2:5, 4:18:2] = patch.data
+    place = f"{x.name}[2, 4] [3, 7] [1, 2]"
+    text = f"tensor.insert_slice {patch.name} into {place} : {patch.type} into {x.type}"
+    g.output("insertion", g.emit(text, answer, x.shape, "f32") + x)
+    harness.check(g)
+
+
+def test_linalg_ops(harness):
+    g = Graph()
+    x, bias = g.random(1, 1, 768), g.random(768)
+    operands = f"ins({bias.name} : {bias.type}) outs({empty(g, x.shape, 'f32')})"
+    text = f"linalg.broadcast {operands} dimensions = [0, 1]"
+    g.output("rank broadcast", x + g.emit(text, bias.data[None, None], x.shape, "f32"))
+    taps = g.weight(5)
+    g.output(
+        "1-d convolution",
+        accumulate("linalg.conv_1d", [bias, taps], np.correlate(bias.data, taps.data)),
+    )
+    square = reshape(x, 24, 32)
+    op = """linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>],
+      iterator_types = ["parallel", "reduction"]}"""
+    horner = """{
+  ^bb0(%x: f32, %sum: f32):
+    %half = arith.constant 0.5 : f32
+    %decayed = arith.mulf %sum, %half : f32
+    %next = arith.addf %decayed, %x : f32
+    linalg.yield %next : f32
+  }"""
+    answer = np.polyval(square.data.T, 0.5)
+    g.output("a reduction that cannot be reordered", accumulate(op, [square], answer, horner))
+    harness.check(g)
