@@ -1,3 +1,14 @@
 ingot_library(Raise
+  Attention.cpp
+  Composition.cpp
+  Decompose.cpp
+  Formulas.cpp
+  Generics.cpp
   Passes.cpp
-  LINK IngotAnalysis IngotTarget)
+  RaiseAttention.cpp
+  RaiseNorm.cpp
+  RaiseSoftmax.cpp
+  Root.cpp
+  Rows.cpp
+  Term.cpp
+  LINK IngotAnalysis)

@@ -11,6 +11,8 @@ namespace mlir::ingot {
 #define GEN_PASS_REGISTRATION
 #include "ingot/Raise/Passes.h.inc"
 
+/// Adds the passes that fold constants, and that find softmax, norms and
+/// attention. They take and leave the normal form.
 void addRaisePasses(OpPassManager &pm);
 
 } // namespace mlir::ingot

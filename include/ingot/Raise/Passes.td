@@ -5,4 +5,99 @@
 
 include "mlir/Pass/PassBase.td"
 
+class Ingot_RaisePass<string argument> : Pass<argument> {
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::ingot::IngotDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::tensor::TensorDialect"];
+}
+
+def RaiseSoftmaxPass : Ingot_RaisePass<"ingot-raise-softmax"> {
+  let summary = "Turn every spelling of softmax into `ingot.softmax`";
+  let description = [{
+    Finds softmax and log-softmax by what they compute, however that is spread
+    over `linalg.generic` ops and views: with or without the maximum, by
+    reciprocal, by division or by log-sum-exp. Only the last step is replaced,
+    so an intermediate that has other users stays.
+
+    ```mlir
+    %e = linalg.generic ... ins(%x) { math.exp }
+    %s = linalg.generic ... ins(%e) outs(%zeros) { arith.addf }
+    %p = linalg.generic ... ins(%e, %s) { arith.divf }
+    ```
+
+    becomes
+
+    ```mlir
+    %p = ingot.softmax %x axis 1 : tensor<4x10xf32>
+    ```
+  }];
+}
+
+def RaiseNormPass : Ingot_RaisePass<"ingot-raise-norm"> {
+  let summary = "Turn layer and RMS normalisation into `ingot.norm`";
+  let description = [{
+    Finds a tensor, or its deviation from its mean, divided by its root mean
+    square. A scale and a bias that were woven into that come out as ordinary
+    elementwise ops. With `r` for `rsqrt(mean(x * x) - mean(x) ^ 2 + 1e-5)`,
+
+    ```
+    x * (r * gamma) + (beta - mean(x) * (r * gamma))
+    ```
+
+    becomes
+
+    ```mlir
+    %n = ingot.norm centered %x axis 1 epsilon 1.0e-5 : tensor<4x768xf32>
+    %y = linalg.generic ... ins(%n, %gamma, %beta) { arith.mulf, arith.addf }
+    ```
+  }];
+}
+
+def RaiseAttentionPass : Ingot_RaisePass<"ingot-raise-attention"> {
+  let summary = "Turn a softmax between contractions into `ingot.attention`";
+  let description = [{
+    The elementwise ops between the first contraction and the softmax move into
+    the score region. Nothing is raised if the scores or the probabilities have
+    another user, since they would then be computed twice.
+
+    ```mlir
+    %s = linalg.generic ... ins(%q, %k) outs(%zeros) { arith.mulf, arith.addf }
+    %m = linalg.generic ... ins(%s, %mask) { arith.addf }
+    %p = ingot.softmax %m axis 2 : tensor<4x8x8xf32>
+    %o = linalg.generic ... ins(%p, %v) outs(%zeros) { arith.mulf, arith.addf }
+    ```
+
+    becomes
+
+    ```mlir
+    %o = ingot.attention %q, %k, %v extras(%mask : tensor<4x8x8xf32>) {
+    ^bb0(%product: f32, %bias: f32):
+      %score = arith.addf %product, %bias : f32
+      ingot.yield %score : f32
+    } ...
+    ```
+  }];
+}
+
+def DecomposePass : Ingot_RaisePass<"ingot-decompose"> {
+  let summary = "Rewrite softmax, norms and attention as `linalg.generic` ops";
+  let description = [{
+    This is the definition of those ops. The pipeline does not run it, because
+    each has a kernel of its own.
+
+    ```mlir
+    %p = ingot.softmax %x axis 1 : tensor<4x10xf32>
+    ```
+
+    becomes
+
+    ```mlir
+    %m = linalg.generic ... ins(%x) outs(%lowest) { arith.maximumf }
+    %s = linalg.generic ... ins(%x, %m) outs(%zeros) { arith.subf, math.exp, arith.addf }
+    %p = linalg.generic ... ins(%x, %m, %s) { arith.subf, math.exp, arith.divf }
+    ```
+  }];
+}
+
 #endif // INGOT_RAISE_PASSES_TD

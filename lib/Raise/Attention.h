@@ -1,0 +1,45 @@
+//===- Attention.h - Recognising attention ----------------------*- C++ -*-===//
+
+#ifndef INGOT_LIB_RAISE_ATTENTION_H
+#define INGOT_LIB_RAISE_ATTENTION_H
+
+#include "Generics.h"
+
+namespace mlir::ingot {
+
+/// An operand of a contraction within attention.
+struct AttentionOperand {
+  /// For each score, where the vector that goes with it starts.
+  View starts;
+  Extent vectorSize;
+  Extent vectorStride;
+};
+
+/// An elementwise op between the dot products and the softmax.
+struct ScoreStep {
+  linalg::GenericOp op;
+  /// For each input, what it reads for each score. There is nothing for the
+  /// input that is the score so far, or for a scalar.
+  SmallVector<std::optional<View>, 2> extras;
+};
+
+/// A softmax between two contractions. Each view has an element for each score,
+/// with the keys last, though in a shape of its own.
+struct AttentionMatch {
+  /// Recognises attention whose last contraction gives `result`.
+  static std::optional<AttentionMatch> match(Value result);
+
+  Extent rows;
+  Extent keys;
+  AttentionOperand query;
+  AttentionOperand key;
+  AttentionOperand value;
+  AttentionOperand result;
+  /// The type in which the first contraction gives the dot products.
+  Type productType;
+  SmallVector<ScoreStep, 4> steps;
+};
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_RAISE_ATTENTION_H
