@@ -1,4 +1,5 @@
 ingot_library(Analysis
+  Combiner.cpp
   Extent.cpp
   View.cpp
   LINK IngotDialect)

@@ -49,6 +49,10 @@ static Value getSameSizeOperand(OpResult result, int64_t axis) {
     return fused.getBody()->getTerminator()->getOperand(number);
   if (auto dispatch = dyn_cast<DispatchOp>(op))
     return dispatch.getOutputs()[number];
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    if (Extent::of(loop.getYieldedValues()[number], axis) ==
+        Extent::of(loop.getRegionIterArg(number), axis))
+      return loop.getInitArgs()[number];
   if (auto concat = dyn_cast<tensor::ConcatOp>(op))
     if (static_cast<int64_t>(concat.getDim()) != axis)
       return concat.getInputs().front();
@@ -140,17 +144,40 @@ Value Extent::buildValue(OpBuilder &b, Location loc) const {
 }
 
 Offset &Offset::operator+=(const Extent &term) {
-  if (term.isStatic())
+  if (term.isStatic()) {
     constant += term.getFactor();
-  else
-    terms.push_back(term);
+    return *this;
+  }
+  // Like terms are merged, so that what cancels is seen to.
+  Extent unit = *term.divide(term.getFactor());
+  int64_t factor = term.getFactor();
+  llvm::erase_if(terms, [&](const Extent &other) {
+    bool isLike = other == unit * other.getFactor();
+    factor += isLike ? other.getFactor() : 0;
+    return isLike;
+  });
+  if (factor != 0)
+    terms.push_back(unit * factor);
   return *this;
 }
 
 Offset &Offset::operator+=(const Offset &other) {
   constant += other.constant;
-  terms.append(other.terms);
+  for (const Extent &term : other.terms)
+    *this += term;
   return *this;
+}
+
+Offset Offset::operator*(const Extent &scale) const {
+  Offset scaled;
+  scaled += scale * constant;
+  for (const Extent &term : terms)
+    scaled += scale * term;
+  return scaled;
+}
+
+Value Offset::buildValue(OpBuilder &b, Location loc) const {
+  return getValueOrCreateConstantIndexOp(b, loc, build(b, loc));
 }
 
 OpFoldResult Offset::build(OpBuilder &b, Location loc) const {

@@ -51,11 +51,14 @@ static bool addToPosition(View &view, AffineExpr expr, const Extent &scale) {
 std::optional<View> View::ofOperand(linalg::LinalgOp op, OpOperand &operand) {
   if (!isa<RankedTensorType>(operand.get().getType()))
     return std::nullopt;
-  View whole = of(operand.get());
-  View view{whole.source, whole.offset, getLoopExtents(op),
-            Shape(op.getNumLoops(), 0)};
-  for (auto [expr, stride] : llvm::zip(
-           op.getMatchingIndexingMap(&operand).getResults(), whole.strides))
+  return of(operand.get())
+      .through(op.getMatchingIndexingMap(&operand), getLoopExtents(op));
+}
+
+std::optional<View> View::through(AffineMap map,
+                                  ArrayRef<Extent> extents) const {
+  View view{source, offset, Shape(extents), Shape(extents.size(), 0)};
+  for (auto [expr, stride] : llvm::zip(map.getResults(), strides))
     if (!addToPosition(view, expr, stride))
       return std::nullopt;
   return view;
@@ -149,6 +152,22 @@ Value View::build(OpBuilder &b, Location loc) const {
     return source;
   OpFoldResult start = offset.build(b, loc);
   SmallVector<OpFoldResult> builtSizes = buildExtents(b, loc, sizes);
+  return ViewOp::create(b, loc, source, start, builtSizes,
+                        buildExtents(b, loc, strides));
+}
+
+Value View::buildAs(OpBuilder &b, Location loc, RankedTensorType type) const {
+  if (source.getType() == type && offset.isZero() && isDense() &&
+      sizes == getShape(source))
+    return source;
+  OpFoldResult start = offset.build(b, loc);
+  SmallVector<OpFoldResult> builtSizes;
+  for (auto [size, typed] : llvm::zip(sizes, type.getShape())) {
+    if (ShapedType::isStatic(typed))
+      builtSizes.push_back(b.getIndexAttr(typed));
+    else
+      builtSizes.push_back(size.buildValue(b, loc));
+  }
   return ViewOp::create(b, loc, source, start, builtSizes,
                         buildExtents(b, loc, strides));
 }

@@ -1,3 +1,7 @@
 ingot_library(Normalize
+  FormViews.cpp
+  Generalize.cpp
+  GuardIndices.cpp
   Passes.cpp
-  LINK IngotAnalysis IngotTarget)
+  SimplifyGenerics.cpp
+  LINK IngotAnalysis)

@@ -1,5 +1,23 @@
-//===- Passes.cpp - Passes of lib/Normalize -------------------------------===//
+//===- Passes.cpp - Passes that reach the normal form ---------------------===//
 
 #include "ingot/Normalize/Passes.h"
 
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
 using namespace mlir;
+
+void ingot::addNormalizePasses(OpPassManager &pm) {
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createConvertElementwiseToLinalgPass());
+  functions.addPass(createGeneralizePass());
+  functions.addPass(createLowerAffinePass());
+  // Equal sums of sizes must be one value before views compare them.
+  functions.addPass(createCSEPass());
+  functions.addPass(createGuardIndicesPass());
+  functions.addPass(createFormViewsPass());
+  functions.addPass(createSimplifyGenericsPass());
+  functions.addPass(createCSEPass());
+}

@@ -110,6 +110,9 @@ void ingot::registerPasses() {
   registerTransformsPasses();
   registerImportPasses();
   registerNormalizePasses();
+  PassPipelineRegistration<>("ingot-normalize",
+                             "Reach the form that raising and fusion expect",
+                             addNormalizePasses);
   registerRaisePasses();
   registerFusePasses();
   registerSchedulePasses();

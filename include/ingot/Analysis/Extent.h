@@ -67,6 +67,7 @@ class Offset {
 public:
   Offset &operator+=(const Extent &term);
   Offset &operator+=(const Offset &other);
+  Offset operator*(const Extent &scale) const;
   std::optional<int64_t> getStatic() const {
     return terms.empty() ? std::optional(constant) : std::nullopt;
   }
@@ -75,6 +76,7 @@ public:
 
   /// Builds the ops that compute the offset.
   OpFoldResult build(OpBuilder &b, Location loc) const;
+  Value buildValue(OpBuilder &b, Location loc) const;
 
 private:
   int64_t constant = 0;

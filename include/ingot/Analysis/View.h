@@ -46,6 +46,9 @@ struct View {
   /// Returns the view with a new axis at `axis`, along which it repeats.
   View broadcast(int64_t axis, const Extent &size) const;
 
+  /// Returns what loops of `extents` read through `map`, if that is linear.
+  std::optional<View> through(AffineMap map, ArrayRef<Extent> extents) const;
+
   /// Returns the same elements, in the same order, with as few axes as
   /// possible. Views that read the same elements in the same order become
   /// equal.
@@ -57,6 +60,9 @@ struct View {
 
   /// Builds an `ingot.view`, or returns `source` if that would change nothing.
   Value build(OpBuilder &b, Location loc) const;
+
+  /// The same, for a result of `type`, which may know more or fewer sizes.
+  Value buildAs(OpBuilder &b, Location loc, RankedTensorType type) const;
 
   /// Builds a `linalg.generic` that copies the elements into a new tensor.
   Value buildCopy(OpBuilder &b, Location loc) const;

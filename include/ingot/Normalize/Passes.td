@@ -1,8 +1,60 @@
-//===- Passes.td - Passes of lib/Normalize -----------------*- tablegen -*-===//
+//===- Passes.td - Passes that reach the normal form -------*- tablegen -*-===//
 
 #ifndef INGOT_NORMALIZE_PASSES_TD
 #define INGOT_NORMALIZE_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
+
+class NormalizePass<string name> : Pass<name, "::mlir::func::FuncOp"> {
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::ingot::IngotDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def GeneralizePass : NormalizePass<"ingot-generalize"> {
+  let summary = "Rewrite every computation on tensors as `linalg.generic`";
+  let description = [{
+    Named linalg ops, `tensor.generate` and `tensor.splat` become generics, and
+    so does a splat constant: one with no inputs. Other constant tensors become
+    `ingot.weight`s. `linalg.pack` and `linalg.unpack` become pads, reshapes and
+    transposes. A pad or a concatenation along a dynamic axis becomes insertions
+    into a `tensor.empty`, which spells out the size of the result.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::ingot::IngotDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def GuardIndicesPass : NormalizePass<"ingot-guard-indices"> {
+  let summary = "Keep computed indices within their tensors";
+  let description = [{
+    Wraps in `ingot.checked_index` each index of a `tensor.extract` or
+    `tensor.insert`, and each offset of a slice, unless it is plainly in range.
+  }];
+}
+
+def FormViewsPass : NormalizePass<"ingot-form-views"> {
+  let summary = "Rewrite data movement as `ingot.view`";
+  let description = [{
+    Reshapes, slices, casts and generics that only copy become views, and chains
+    of them become one view. Where strides cannot say a chain, as when a
+    transpose is flattened, one copy stands between two views. `tensor.dim` is
+    traced to where the size arises, and a `tensor.extract` in a generic indexes
+    a flat view.
+  }];
+}
+
+def SimplifyGenericsPass : NormalizePass<"ingot-simplify-generics"> {
+  let summary = "Give generics scalar constants and plain destinations";
+  let description = [{
+    An input that is the same everywhere becomes a scalar in the body. An
+    elementwise generic writes a `tensor.empty` in order, and takes what it read
+    of its destination as an input. A reduction starts from a `linalg.fill`; any
+    other start, such as a bias, is combined with the result afterwards.
+  }];
+}
 
 #endif // INGOT_NORMALIZE_PASSES_TD

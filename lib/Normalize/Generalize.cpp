@@ -1,0 +1,158 @@
+//===- Generalize.cpp - Computations become linalg.generic ----------------===//
+
+#include "ingot/Analysis/Extent.h"
+#include "ingot/Dialect/IngotOps.h"
+#include "ingot/Dialect/Weights.h"
+#include "ingot/Normalize/Passes.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::ingot {
+#define GEN_PASS_DEF_GENERALIZEPASS
+#include "ingot/Normalize/Passes.h.inc"
+} // namespace mlir::ingot
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// Replaces `op` with a generic that has no inputs, whose elements `element`
+/// builds.
+static void replaceWithGenerator(RewriterBase &rewriter, Operation *op,
+                                 ValueRange dynamicSizes,
+                                 function_ref<Value(OpBuilder &)> element) {
+  auto type = cast<RankedTensorType>(op->getResult(0).getType());
+  Value empty =
+      tensor::EmptyOp::create(rewriter, op->getLoc(), type, dynamicSizes);
+  rewriter.replaceOpWithNewOp<linalg::GenericOp>(
+      op, type, ValueRange(), empty,
+      rewriter.getMultiDimIdentityMap(type.getRank()),
+      SmallVector<utils::IteratorType>(type.getRank(),
+                                       utils::IteratorType::parallel),
+      [&](OpBuilder &b, Location loc, ValueRange) {
+        linalg::YieldOp::create(b, loc, element(b));
+      });
+}
+
+static void generalizeConstant(RewriterBase &rewriter, Operation *op,
+                               Attribute value) {
+  if (auto splat = dyn_cast<SplatElementsAttr>(value)) {
+    Value scalar = arith::ConstantOp::create(rewriter, op->getLoc(),
+                                             splat.getSplatValue<TypedAttr>());
+    replaceWithGenerator(rewriter, op, {}, [&](OpBuilder &) { return scalar; });
+  } else if (isa<arith::ConstantOp>(op)) {
+    rewriter.replaceOpWithNewOp<WeightOp>(
+        op, makeWeight(cast<ElementsAttr>(value)));
+  }
+}
+
+static void generalizeGenerate(RewriterBase &rewriter, tensor::GenerateOp op) {
+  replaceWithGenerator(rewriter, op, op.getDynamicExtents(), [&](OpBuilder &b) {
+    Block &body = op.getBody().front();
+    IRMapping mapping;
+    for (BlockArgument index : body.getArguments())
+      mapping.map(
+          index, linalg::IndexOp::create(b, op.getLoc(), index.getArgNumber()));
+    for (Operation &scalarOp : body.without_terminator())
+      b.clone(scalarOp, mapping);
+    return mapping.lookupOrDefault(body.getTerminator()->getOperand(0));
+  });
+}
+
+/// Unlike upstream's, this also takes `linalg.map`.
+static void generalizeNamed(RewriterBase &rewriter, linalg::LinalgOp op) {
+  auto generic = linalg::GenericOp::create(
+      rewriter, op.getLoc(), op->getResultTypes(), op.getDpsInputs(),
+      op.getDpsInits(), op.getIndexingMapsArray(), op.getIteratorTypesArray());
+  generic.getRegion().takeBody(op->getRegion(0));
+  for (OpOperand &operand : llvm::drop_begin(
+           op->getOpOperands(), generic.getBody()->getNumArguments()))
+    generic.getBody()->addArgument(getElementTypeOrSelf(operand.get()),
+                                   op.getLoc());
+  rewriter.replaceOp(op, generic);
+}
+
+/// Returns whether a size of `result` is known only once its op has run.
+static bool hidesSize(Value result) {
+  return llvm::any_of(getShape(result), [&](const Extent &size) {
+    return !size.isStatic() && size.getAtoms().front().value == result;
+  });
+}
+
+static void decomposePad(tensor::PadOp op) {
+  // The pattern takes a pattern rewriter, but needs nothing of a driver.
+  PatternRewriter patternRewriter(op.getContext());
+  patternRewriter.setInsertionPoint(op);
+  (void)linalg::DecomposePadOpPattern(op.getContext())
+      .matchAndRewrite(op, patternRewriter);
+}
+
+/// Rewrites the ops whose replacements hold named linalg ops.
+static LogicalResult decomposeLayoutOp(RewriterBase &rewriter, Operation *op) {
+  rewriter.setInsertionPoint(op);
+  if (auto pack = dyn_cast<linalg::PackOp>(op))
+    return linalg::lowerPack(rewriter, pack,
+                             /*lowerPadLikeWithInsertSlice=*/false);
+  if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
+    return linalg::lowerUnPack(rewriter, unpack,
+                               /*lowerUnpadLikeWithExtractSlice=*/false);
+  if (auto pad = dyn_cast<tensor::PadOp>(op))
+    if (hidesSize(pad) || !pad.getConstantPaddingValue())
+      decomposePad(pad);
+  if (auto concat = dyn_cast<tensor::ConcatOp>(op);
+      concat && hidesSize(concat)) {
+    FailureOr<SmallVector<Value>> inserted =
+        concat.decomposeOperation(rewriter);
+    if (failed(inserted))
+      return failure();
+    rewriter.replaceOp(concat, *inserted);
+  }
+  return success();
+}
+
+static void generalize(RewriterBase &rewriter, Operation *op) {
+  if (op->getNumResults() == 0 ||
+      !isa<RankedTensorType>(op->getResult(0).getType()))
+    return;
+  rewriter.setInsertionPoint(op);
+  TypeSwitch<Operation *>(op)
+      .Case([&](arith::ConstantOp constant) {
+        if (getElementTypeOrSelf(constant.getType()).isIntOrIndexOrFloat())
+          generalizeConstant(rewriter, op, constant.getValue());
+      })
+      .Case([&](WeightOp weight) {
+        if (isa<DenseElementsAttr>(weight.getValue().getData()) &&
+            getElementTypeOrSelf(weight.getValue().getData()) ==
+                weight.getType().getElementType())
+          generalizeConstant(rewriter, op, weight.getValue().getData());
+      })
+      .Case([&](tensor::SplatOp splat) {
+        replaceWithGenerator(rewriter, op, splat.getDynamicSizes(),
+                             [&](OpBuilder &) { return splat.getInput(); });
+      })
+      .Case([&](tensor::GenerateOp generate) {
+        generalizeGenerate(rewriter, generate);
+      })
+      .Case([&](linalg::LinalgOp named) {
+        if (!isa<linalg::GenericOp>(op))
+          generalizeNamed(rewriter, named);
+      });
+}
+
+namespace {
+struct GeneralizePass : ingot::impl::GeneralizePassBase<GeneralizePass> {
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    WalkResult result = getOperation().walk([&](Operation *op) -> WalkResult {
+      if (failed(decomposeLayoutOp(rewriter, op)))
+        return op->emitOpError("is not supported with these dynamic sizes");
+      return WalkResult::advance();
+    });
+    if (result.wasInterrupted())
+      return signalPassFailure();
+    getOperation().walk([&](Operation *op) { generalize(rewriter, op); });
+  }
+};
+} // namespace

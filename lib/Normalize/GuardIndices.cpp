@@ -1,0 +1,86 @@
+//===- GuardIndices.cpp - Keep computed indices in range ------------------===//
+
+#include "ingot/Analysis/View.h"
+#include "ingot/Dialect/IngotOps.h"
+#include "ingot/Normalize/Passes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::ingot {
+#define GEN_PASS_DEF_GUARDINDICESPASS
+#include "ingot/Normalize/Passes.h.inc"
+} // namespace mlir::ingot
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// Returns whether `0 <= index < size` needs no check at run time.
+static bool isPlainlyBelow(Value index, const Extent &size) {
+  if (index.getDefiningOp<CheckedIndexOp>())
+    return true;
+  if (auto loop = index.getDefiningOp<linalg::IndexOp>()) {
+    Extent extent = getLoopExtents(
+        cast<linalg::LinalgOp>(loop->getParentOp()))[loop.getDim()];
+    return extent == size || (extent.isStatic() && size.isStatic() &&
+                              extent.getFactor() <= size.getFactor());
+  }
+  std::optional<int64_t> constant = getConstantIntValue(index);
+  return constant && *constant >= 0 && *constant < size.getStatic().value_or(0);
+}
+
+static void guardElement(OpBuilder &b, Value tensor,
+                         MutableOperandRange indices) {
+  for (auto [index, size] : llvm::zip(indices, getShape(tensor))) {
+    Location loc = index.getOwner()->getLoc();
+    if (!isPlainlyBelow(index.get(), size))
+      index.set(
+          CheckedIndexOp::create(b, loc, index.get(), size.buildValue(b, loc)));
+  }
+}
+
+/// Keeps each dynamic offset low enough for the whole slice to fit in `tensor`.
+static void guardSlice(OpBuilder &b, Value tensor,
+                       OffsetSizeAndStrideOpInterface op) {
+  Location loc = op.getLoc();
+  for (auto [axis, size] : llvm::enumerate(getShape(tensor))) {
+    if (!op.isDynamicOffset(axis))
+      continue;
+    OpOperand &offset = op->getOpOperand(op.getIndexOfDynamicOffset(axis));
+    if (offset.get().getDefiningOp<CheckedIndexOp>())
+      continue;
+    ArithBuilder arith(b, loc);
+    Value steps = arith.sub(
+        getValueOrCreateConstantIndexOp(b, loc, op.getMixedSizes()[axis]),
+        arith::ConstantIndexOp::create(b, loc, 1));
+    Value span = arith.mul(steps, getValueOrCreateConstantIndexOp(
+                                      b, loc, op.getMixedStrides()[axis]));
+    offset.set(CheckedIndexOp::create(
+        b, loc, offset.get(), arith.sub(size.buildValue(b, loc), span)));
+  }
+}
+
+namespace {
+struct GuardIndicesPass : ingot::impl::GuardIndicesPassBase<GuardIndicesPass> {
+  void runOnOperation() override {
+    getOperation().walk([](Operation *op) {
+      OpBuilder b(op);
+      TypeSwitch<Operation *>(op)
+          .Case([&](tensor::ExtractOp extract) {
+            guardElement(b, extract.getTensor(), extract.getIndicesMutable());
+          })
+          .Case([&](tensor::InsertOp insert) {
+            guardElement(b, insert.getDest(), insert.getIndicesMutable());
+          })
+          .Case([&](tensor::ExtractSliceOp slice) {
+            guardSlice(b, slice.getSource(), slice);
+          })
+          .Case([&](tensor::InsertSliceOp slice) {
+            guardSlice(b, slice.getDest(), slice);
+          });
+    });
+  }
+};
+} // namespace
