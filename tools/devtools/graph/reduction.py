@@ -25,7 +25,7 @@ def reduce(kind: str, x: Value, axis: int = -1) -> Value:
 
 
 def mean(x: Value, axis: int = -1) -> Value:
-    return reduce("sum", x, axis) * (1 / x.data.shape[axis])
+    return reduce("sum", x, axis) * (1 / int(x.data.shape[axis]))
 
 
 def argmax(x: Value, axis: int) -> Value:
