@@ -56,6 +56,10 @@ OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
   getIngotDialect(&context).getWeightFiles().setDirectory(
       llvm::sys::path::parent_path(path));
 
+  // Converters leave their own attributes behind, and ops that are refused by
+  // name make a better message than the first one that fails to parse.
+  context.allowUnregisteredDialects();
+
   // Resources share the ownership of the file, in place of copying it.
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(file), SMLoc());

@@ -1,4 +1,4 @@
-//===- Passes.h - Passes of lib/Import --------------------------*- C++ -*-===//
+//===- Passes.h - From a model to linalg ------------------------*- C++ -*-===//
 
 #ifndef INGOT_IMPORT_PASSES_H
 #define INGOT_IMPORT_PASSES_H
@@ -11,6 +11,8 @@ namespace mlir::ingot {
 #define GEN_PASS_REGISTRATION
 #include "ingot/Import/Passes.h.inc"
 
+/// Adds the passes that take a module, as a converter writes it, to the normal
+/// form. Each of `dimensions` is `NAME=N` or `NAME=LOW:HIGH`.
 void addImportPasses(OpPassManager &pm, ArrayRef<std::string> dimensions);
 
 } // namespace mlir::ingot

@@ -1,0 +1,50 @@
+//===- Elementwise.cpp - Elementwise ops ----------------------------------===//
+
+#include "Formulas.h"
+#include "Lowerings.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// Returns the operands that broadcast, without shifts and zero points.
+static ValueRange getElementwiseInputs(Operation *op) {
+  if (isa<tosa::MulOp>(op))
+    return op->getOperands().take_front(2);
+  if (isa<tosa::NegateOp>(op))
+    return op->getOperands().take_front(1);
+  return op->getOperands();
+}
+
+static FailureOr<Shape> broadcastShapes(TosaBuilder &b, ValueRange inputs) {
+  Shape shape = getShape(inputs.front());
+  for (Value input : inputs.drop_front()) {
+    Shape other = getShape(input);
+    if (other.size() != shape.size())
+      return b.refuse() << "expected operands of one rank, found "
+                        << shape.size() << " and " << other.size();
+    for (auto [axis, size] : llvm::enumerate(shape)) {
+      FailureOr<Extent> common = b.sizes.broadcast(
+          size, other[axis], "the operands' sizes along axis " + Twine(axis));
+      if (failed(common))
+        return failure();
+      size = *common;
+    }
+  }
+  return shape;
+}
+
+std::optional<FailureOr<Value>> ingot::lowerElementwise(Operation *op,
+                                                        TosaBuilder &b) {
+  Formula formula = getFormula(op, b);
+  if (!formula)
+    return std::nullopt;
+  ValueRange inputs = getElementwiseInputs(op);
+  FailureOr<Shape> shape = broadcastShapes(b, inputs);
+  if (failed(shape))
+    return FailureOr<Value>(failure());
+  SmallVector<Access> accesses;
+  for (Value input : inputs)
+    accesses.push_back(b.broadcast(input, *shape, b.getLoops(shape->size())));
+  return b.buildMap(*shape, getElementTypeOrSelf(op->getResult(0)), accesses,
+                    formula);
+}

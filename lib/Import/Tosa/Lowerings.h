@@ -1,0 +1,70 @@
+//===- Lowerings.h - The lowering of each TOSA op ---------------*- C++ -*-===//
+//
+// A lowering gets an op whose tensor operands are ranked and already lowered.
+// It returns the value of its result, whose type may be more or less static
+// than the op's own, or else reports an error.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef INGOT_LIB_IMPORT_TOSA_LOWERINGS_H
+#define INGOT_LIB_IMPORT_TOSA_LOWERINGS_H
+
+#include "TosaBuilder.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace mlir::ingot {
+
+// Contraction.cpp
+FailureOr<Value> lower(tosa::MatMulOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::Conv2DOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::Conv3DOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::DepthwiseConv2DOp op, TosaBuilder &b);
+
+// DataMovement.cpp
+FailureOr<Value> lower(tosa::ConcatOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::ConstOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::GatherOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::IdentityOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::PadOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::ReshapeOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::ReverseOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::SliceOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::TileOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::TransposeOp op, TosaBuilder &b);
+
+// Elementwise.cpp. Returns nothing for an op of another family, or one that has
+// no meaning for its element type.
+std::optional<FailureOr<Value>> lowerElementwise(Operation *op, TosaBuilder &b);
+
+// Pooling.cpp
+FailureOr<Value> lower(tosa::AvgPool2dOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::MaxPool2dOp op, TosaBuilder &b);
+
+// Reduction.cpp
+FailureOr<Value> lower(tosa::ReduceAllOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::ReduceAnyOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::ReduceMaxOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::ReduceMinOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::ReduceProductOp op, TosaBuilder &b);
+FailureOr<Value> lower(tosa::ReduceSumOp op, TosaBuilder &b);
+
+// Resize.cpp
+FailureOr<Value> lower(tosa::ResizeOp op, TosaBuilder &b);
+
+/// Upstream's patterns, for the ops that have no lowering above.
+class UpstreamLowering {
+public:
+  explicit UpstreamLowering(MLIRContext *context);
+
+  /// Replaces `op` by other ops, of which some may be simpler TOSA ops.
+  LogicalResult replace(Operation *op, TosaBuilder &b) const;
+
+private:
+  TypeConverter types;
+  FrozenRewritePatternSet patterns;
+};
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_IMPORT_TOSA_LOWERINGS_H
