@@ -9,7 +9,7 @@ if(GTest_FOUND)
   if(unit_tests)
     add_executable(ingot-unit-tests ${unit_tests})
     target_link_libraries(ingot-unit-tests PRIVATE
-      IngotPipeline $<TARGET_NAME_IF_EXISTS:IngotRuntime> GTest::gtest_main)
+      IngotPipeline IngotRuntime GTest::gtest_main)
     add_test(NAME unit COMMAND ingot-unit-tests)
   endif()
 endif()
