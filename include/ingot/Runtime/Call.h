@@ -1,0 +1,61 @@
+//===- Call.h - A model bound to its buffers --------------------*- C++ -*-===//
+
+#ifndef INGOT_RUNTIME_CALL_H
+#define INGOT_RUNTIME_CALL_H
+
+#include "ingot/Runtime/Tensor.h"
+
+#include <map>
+#include <optional>
+
+struct ingot_pool;
+
+namespace mlir::ingot::runtime {
+
+struct CallOptions {
+  /// Each is `FILE` or `NAME=FILE`.
+  std::vector<std::string> inputs;
+  /// Sizes of dimensions, by name. Inputs must agree with them.
+  std::map<std::string, int64_t> dimensions;
+  /// Whether a missing input is made up, or is an error.
+  bool makeUpInputs = false;
+  /// 0 means one for each available core.
+  int32_t threads = 0;
+};
+
+/// Returns the file of each of `count` `ports`, or an empty string. Each
+/// argument is `NAME=FILE`, or a `FILE` for the first port that has none.
+std::vector<std::string> assignFiles(const std::vector<std::string> &arguments,
+                                     const ingot_tensor *const *ports,
+                                     int32_t count, const std::string &role);
+
+/// All that a call of a model needs, checked and allocated.
+class Call {
+public:
+  Call(const ingot_descriptor &model, const CallOptions &options);
+
+  /// Calls the model once. Throws if it returns an error.
+  void run();
+
+  const std::vector<Tensor> &getOutputs() const { return outputs; }
+  int32_t getThreads() const;
+  size_t getArenaBytes() const { return arena.size(); }
+
+private:
+  void bindInputs(const CallOptions &options);
+  void allocateOutputs();
+  void check(int status) const;
+
+  const ingot_descriptor &model;
+  std::vector<int64_t> dimensions;
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> outputs;
+  std::vector<const void *> inputPointers;
+  std::vector<void *> outputPointers;
+  Buffer arena;
+  std::shared_ptr<ingot_pool> pool;
+};
+
+} // namespace mlir::ingot::runtime
+
+#endif // INGOT_RUNTIME_CALL_H

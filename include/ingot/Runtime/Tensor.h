@@ -1,0 +1,79 @@
+//===- Tensor.h - Tensors that the runner owns ------------------*- C++ -*-===//
+
+#ifndef INGOT_RUNTIME_TENSOR_H
+#define INGOT_RUNTIME_TENSOR_H
+
+#include "ingot/Runtime/Abi.h"
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace mlir::ingot::runtime {
+
+struct ElementType {
+  ingot_type code;
+  /// As NumPy spells it.
+  const char *name;
+  /// NumPy's letter for its kind. A type that NumPy lacks goes by its bits, as
+  /// an unsigned integer.
+  char kind;
+  size_t bytes;
+
+  /// Returns the type with this `ingot_type`.
+  static const ElementType &get(int32_t code);
+
+  /// Returns the type that NumPy means by `kind` and `bytes`, or null.
+  static const ElementType *find(char kind, size_t bytes);
+};
+
+/// Uninitialised bytes, aligned as an arena must be.
+class Buffer {
+public:
+  explicit Buffer(size_t size = 0);
+
+  char *data() const { return bytes.get(); }
+  size_t size() const { return length; }
+
+private:
+  struct Free {
+    void operator()(char *bytes) const { std::free(bytes); }
+  };
+
+  std::unique_ptr<char, Free> bytes;
+  size_t length;
+};
+
+using Shape = std::vector<int64_t>;
+
+/// Returns, for example, "float32[2, ?]".
+std::string describe(const ElementType &type, const Shape &shape);
+
+/// Returns the bytes of a dense tensor. Throws if they overflow.
+size_t countBytes(const ElementType &type, const Shape &shape);
+
+/// A dense, row-major tensor.
+struct Tensor {
+  /// Leaves the elements uninitialised.
+  Tensor(const ElementType &type, const Shape &shape)
+      : type(&type), shape(shape), buffer(countBytes(type, shape)) {}
+
+  size_t countElements() const { return buffer.size() / type->bytes; }
+
+  /// Returns the element at `index` in row-major order, as text.
+  std::string formatElement(size_t index) const;
+
+  /// Sets integers to 0, which is a valid index, and floats to fixed
+  /// pseudo-random values between -1 and 1.
+  void makeUpElements();
+
+  const ElementType *type;
+  Shape shape;
+  Buffer buffer;
+};
+
+} // namespace mlir::ingot::runtime
+
+#endif // INGOT_RUNTIME_TENSOR_H

@@ -1,0 +1,30 @@
+find_package(LLD REQUIRED CONFIG HINTS ${LLVM_CMAKE_DIR}/../lld)
+
+file(GLOB runtime_sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/include/ingot/Runtime/*.h
+  ${PROJECT_SOURCE_DIR}/lib/Runtime/*.cpp)
+list(TRANSFORM runtime_sources PREPEND ${PROJECT_SOURCE_DIR}/
+     OUTPUT_VARIABLE runtime_paths)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/RuntimeSources.inc)
+add_custom_command(OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${runtime_sources}" -DOUTPUT=${embedded}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/EmbedSources.cmake
+  DEPENDS EmbedSources.cmake ${runtime_paths}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  VERBATIM)
+
+ingot_library(Output
+  CodeGenerator.cpp
+  Exports.cpp
+  Header.cpp
+  Link.cpp
+  Model.cpp
+  Output.cpp
+  RuntimeSources.cpp
+  ScratchFolder.cpp
+  StackUsage.cpp
+  WeightsObject.cpp
+  ${embedded}
+  LINK IngotDialect IngotRuntime IngotTarget)
+target_include_directories(IngotOutput PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(IngotOutput PRIVATE lldELF)

@@ -1,0 +1,178 @@
+//===- CodeGenerator.cpp - LLVM, set up for tuned kernels -----------------===//
+
+#include "CodeGenerator.h"
+
+#include "StackUsage.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/X86TargetParser.h"
+#include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// x86 cores fetch instructions in aligned blocks of at least this size.
+static constexpr unsigned kLoopAlignment = 32;
+
+FailureOr<CodeGenerator> CodeGenerator::create(const Target &target,
+                                               StringRef cpu, Location loc) {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeX86AsmParser();
+
+  llvm::Triple triple(target.triple);
+  std::string error;
+  const llvm::Target *backEnd =
+      llvm::TargetRegistry::lookupTarget(triple, error);
+  if (!backEnd)
+    return emitError(loc, error);
+  if (cpu.empty())
+    cpu = target.cpu;
+  if (llvm::X86::parseArchX86(cpu, /*Only64Bit=*/true) == llvm::X86::CK_None)
+    return emitError(loc, "LLVM knows no x86-64 processor '") << cpu << "'";
+
+  llvm::TargetOptions options;
+  options.LoopAlignment = kLoopAlignment;
+  options.MCOptions.AsmVerbose = true;
+  return CodeGenerator(
+      std::unique_ptr<llvm::TargetMachine>(backEnd->createTargetMachine(
+          triple, cpu, /*Features=*/"", options, llvm::Reloc::PIC_)),
+      target.vectorBytes, loc);
+}
+
+std::string CodeGenerator::getFeatures() const {
+  SmallVector<StringRef> features;
+  llvm::X86::getFeaturesForCPU(machine->getTargetCPU(), features);
+  return llvm::join(features, ",");
+}
+
+std::unique_ptr<llvm::Module>
+CodeGenerator::translate(ModuleOp module, llvm::LLVMContext &context) const {
+  // The translation takes the alignment of plain accesses from this.
+  module->setAttr(
+      "llvm.data_layout",
+      StringAttr::get(module.getContext(),
+                      machine->createDataLayout().getStringRepresentation()));
+  std::unique_ptr<llvm::Module> code =
+      translateModuleToLLVMIR(module, context, "ingot");
+  if (code) {
+    code->setTargetTriple(machine->getTargetTriple());
+    code->setPICLevel(llvm::PICLevel::BigPIC);
+  }
+  return code;
+}
+
+void CodeGenerator::configure(llvm::Function &function) const {
+  std::string vectorBits = std::to_string(8 * vectorBytes);
+  function.addFnAttr("target-cpu", machine->getTargetCPU());
+  function.addFnAttr("tune-cpu", "generic");
+  function.addFnAttr("prefer-vector-width", vectorBits);
+  function.addFnAttr("min-legal-vector-width", vectorBits);
+  // There may be no C library, and a tuned loop must not become a call to one.
+  function.addFnAttr("no-builtins");
+  // Bare metal has no red zone, and frame sizes would leave it out.
+  function.addFnAttr(llvm::Attribute::NoRedZone);
+  function.setDoesNotThrow();
+  function.setDSOLocal(true);
+}
+
+/// Replaces each `llvm.memmove` with a loop. LLVM makes them out of copies
+/// whether or not the library has the function.
+static void expandMemMoves(llvm::Function &function,
+                           const llvm::TargetMachine &machine) {
+  SmallVector<llvm::MemMoveInst *> moves;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *move = dyn_cast<llvm::MemMoveInst>(&instruction))
+      moves.push_back(move);
+  for (llvm::MemMoveInst *move : moves)
+    if (expandMemMoveAsLoop(move, machine.getTargetTransformInfo(function)))
+      move->eraseFromParent();
+}
+
+void CodeGenerator::optimize(llvm::Module &code) const {
+  for (llvm::Function &function : code)
+    if (!function.isDeclaration())
+      configure(function);
+
+  // The schedules have already decided how to unroll and vectorize.
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopUnrolling = false;
+  tuning.LoopInterleaving = false;
+  tuning.LoopVectorization = false;
+  tuning.SLPVectorization = false;
+  tuning.CallGraphProfile = false;
+
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder passes(machine.get(), tuning);
+  passes.registerLoopAnalyses(loops);
+  passes.registerFunctionAnalyses(functions);
+  passes.registerCGSCCAnalyses(callGraph);
+  passes.registerModuleAnalyses(modules);
+  passes.crossRegisterProxies(loops, functions, callGraph, modules);
+  passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
+      .run(code, modules);
+
+  for (llvm::Function &function : code)
+    expandMemMoves(function, *machine);
+}
+
+namespace {
+/// Collects the errors of code generation, and the frame sizes that it warns
+/// of.
+struct BackEndDiagnostics : llvm::DiagnosticHandler {
+  BackEndDiagnostics(StackUsage &stack, std::string &errors)
+      : stack(stack), errors(errors) {}
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
+    if (const auto *frame = dyn_cast<llvm::DiagnosticInfoStackSize>(&info)) {
+      stack.setFrameBytes(frame->getFunction(), frame->getStackSize());
+    } else if (info.getSeverity() == llvm::DS_Error) {
+      llvm::DiagnosticPrinterRawOStream printer(errors);
+      info.print(printer);
+    }
+    return true;
+  }
+
+  StackUsage &stack;
+  llvm::raw_string_ostream errors;
+};
+} // namespace
+
+FailureOr<MachineCode>
+CodeGenerator::generate(llvm::Module &code, llvm::CodeGenFileType type) const {
+  // Besides its frame, a call takes a return address and padding for vectors.
+  StackUsage stack(code, /*callBytes=*/vectorBytes);
+  std::string errors;
+  for (llvm::Function &function : code)
+    if (!function.isDeclaration())
+      function.addFnAttr("warn-stack-size", "0");
+  llvm::LLVMContext &context = code.getContext();
+  context.setDiagnosticHandler(
+      std::make_unique<BackEndDiagnostics>(stack, errors));
+
+  MachineCode result;
+  {
+    llvm::raw_svector_ostream os(result.bytes);
+    llvm::legacy::PassManager passes;
+    machine->addPassesToEmitFile(passes, os, /*DwoOut=*/nullptr, type);
+    passes.run(code);
+  }
+  context.setDiagnosticHandler(std::make_unique<llvm::DiagnosticHandler>());
+  if (!errors.empty())
+    return emitError(loc, "cannot generate code: ") << errors;
+  result.stackBytes = stack.getDeepestBytes();
+  return result;
+}

@@ -1,0 +1,171 @@
+//===- Exports.cpp - The symbols that a compiled model exports ------------===//
+
+#include "Exports.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// One for each `ingot_status`, in order, and one for any other number.
+static constexpr StringLiteral kStatusMessages[] = {
+    "success",
+    "a required pointer is null",
+    "the arena is too small",
+    "the arena is not aligned to 64 bytes",
+    "a dimension is out of range",
+    "the dimensions give shapes that do not match",
+    "an index is out of range",
+    "unknown error code"};
+static_assert(std::size(kStatusMessages) == INGOT_ERROR_INDEX_RANGE + 2);
+
+namespace {
+/// Builds the structs of Abi.h as constants. Their members follow that file,
+/// and LLVM pads them as C does.
+class ExportBuilder {
+public:
+  ExportBuilder(llvm::Module &code, const Model &model)
+      : code(code), model(model), b(code.getContext()) {}
+
+  void defineErrorString();
+  void defineDescriptor(StringRef features);
+
+private:
+  llvm::Constant *store(llvm::Constant *value) {
+    return new llvm::GlobalVariable(code, value->getType(), /*isConstant=*/true,
+                                    llvm::GlobalValue::PrivateLinkage, value,
+                                    "descriptor");
+  }
+
+  llvm::Constant *storeString(StringRef text) {
+    return store(llvm::ConstantDataArray::getString(code.getContext(), text));
+  }
+
+  template <typename T>
+  llvm::Constant *storeArray(const SmallVector<T> &values) {
+    return store(llvm::ConstantDataArray::get(code.getContext(), values));
+  }
+
+  llvm::Constant *storeStruct(ArrayRef<llvm::Constant *> members) {
+    return store(llvm::ConstantStruct::getAnon(code.getContext(), members));
+  }
+
+  /// Returns an array of what `storeItem` returns for each of `items`.
+  template <typename Range, typename Function>
+  llvm::Constant *storeList(const Range &items, Function storeItem) {
+    return store(llvm::ConstantArray::get(
+        llvm::ArrayType::get(b.getPtrTy(), std::size(items)),
+        llvm::map_to_vector(items, storeItem)));
+  }
+
+  llvm::Constant *getInt32(int64_t value) {
+    return llvm::ConstantInt::getSigned(b.getInt32Ty(), value);
+  }
+
+  llvm::Constant *storePort(const ModelPort &port, bool isInput);
+  llvm::Constant *storeDimension(DimensionAttr dimension);
+
+  /// Starts a function that returns a pointer.
+  llvm::Function *startFunction(StringRef suffix,
+                                ArrayRef<llvm::Type *> parameters);
+
+  llvm::Module &code;
+  const Model &model;
+  llvm::IRBuilder<> b;
+};
+} // namespace
+
+/// Gives `value` exactly this name, which LLVM would not if it were in use.
+static void takeSymbol(llvm::GlobalValue &value, const std::string &name) {
+  if (llvm::GlobalValue *holder = value.getParent()->getNamedValue(name))
+    holder->setName(name + ".internal");
+  value.setName(name);
+}
+
+llvm::Function *
+ExportBuilder::startFunction(StringRef suffix,
+                             ArrayRef<llvm::Type *> parameters) {
+  auto *function = llvm::Function::Create(
+      llvm::FunctionType::get(b.getPtrTy(), parameters, /*isVarArg=*/false),
+      llvm::GlobalValue::ExternalLinkage, "", code);
+  takeSymbol(*function, model.getSymbol(suffix));
+  b.SetInsertPoint(llvm::BasicBlock::Create(code.getContext(), "", function));
+  return function;
+}
+
+void ExportBuilder::defineErrorString() {
+  llvm::Constant *messages = storeList(
+      kStatusMessages, [&](StringRef text) { return storeString(text); });
+  llvm::Function *function = startFunction("error_string", {b.getInt32Ty()});
+  llvm::Value *index =
+      b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, function->getArg(0),
+                              b.getInt32(std::size(kStatusMessages) - 1));
+  b.CreateRet(
+      b.CreateLoad(b.getPtrTy(), b.CreateGEP(b.getPtrTy(), messages, index)));
+}
+
+llvm::Constant *ExportBuilder::storePort(const ModelPort &port, bool isInput) {
+  llvm::Constant *null = llvm::ConstantPointerNull::get(b.getPtrTy());
+  llvm::Constant *quantization = null;
+  if (!port.scales.empty())
+    quantization = storeStruct(
+        {getInt32(port.quantizedAxis), getInt32(std::ssize(port.scales)),
+         storeArray(port.scales), storeArray(port.zeroPoints)});
+  return storeStruct({storeString(port.name), getInt32(port.type),
+                      getInt32(std::ssize(port.shape)), storeArray(port.shape),
+                      isInput ? storeArray(port.dimensions) : null,
+                      quantization});
+}
+
+llvm::Constant *ExportBuilder::storeDimension(DimensionAttr dimension) {
+  int64_t high = dimension.getHigh() < 0 ? INT64_MAX : dimension.getHigh();
+  return storeStruct({storeString(dimension.getName()),
+                      b.getInt64(dimension.getLow()), b.getInt64(high)});
+}
+
+void ExportBuilder::defineDescriptor(StringRef features) {
+  auto getFunction = [&](StringRef suffix) {
+    return code.getFunction(model.getSymbol(suffix));
+  };
+  llvm::Constant *descriptor = storeStruct(
+      {getInt32(INGOT_ABI_VERSION), getInt32(std::ssize(model.inputs)),
+       getInt32(std::ssize(model.outputs)),
+       getInt32(std::ssize(model.dimensions)), storeString(model.name),
+       storeString(model.target.name), storeString(features),
+       storeList(model.inputs,
+                 [&](const ModelPort &port) { return storePort(port, true); }),
+       storeList(model.outputs,
+                 [&](const ModelPort &port) { return storePort(port, false); }),
+       storeList(model.dimensions,
+                 [&](DimensionAttr size) { return storeDimension(size); }),
+       getFunction("arena_bytes"), getFunction("output_shapes"),
+       getFunction("run"), getFunction("error_string")});
+  startFunction("descriptor", {});
+  b.CreateRet(descriptor);
+}
+
+LogicalResult ingot::defineExports(llvm::Module &code, const Model &model,
+                                   StringRef features) {
+  for (llvm::GlobalValue &value : code.global_values())
+    if (!value.isDeclaration() && !value.hasLocalLinkage())
+      value.setLinkage(llvm::GlobalValue::InternalLinkage);
+
+  for (StringRef suffix : {"run", "arena_bytes", "output_shapes"}) {
+    llvm::Function *entry = code.getFunction(("ingot_" + suffix).str());
+    if (!entry || entry->isDeclaration())
+      return emitError(model.loc, "expected a function 'ingot_")
+             << suffix << "'";
+    entry->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    takeSymbol(*entry, model.getSymbol(suffix));
+  }
+  if (llvm::GlobalVariable *weights = code.getNamedGlobal("ingot_weights")) {
+    takeSymbol(*weights, model.getWeightsSymbol());
+    weights->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  }
+
+  ExportBuilder builder(code, model);
+  builder.defineErrorString();
+  builder.defineDescriptor(features);
+  return success();
+}

@@ -1,0 +1,18 @@
+//===- Link.h - Joining code, weights and the runner ------------*- C++ -*-===//
+
+#ifndef INGOT_LIB_OUTPUT_LINK_H
+#define INGOT_LIB_OUTPUT_LINK_H
+
+#include "Model.h"
+#include "ingot/Output/Output.h"
+
+namespace mlir::ingot {
+
+/// Links the object file `code` with the model's weights into a library, an
+/// object or a program at `path`.
+LogicalResult linkModel(const Model &model, StringRef code, OutputKind kind,
+                        StringRef path);
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_OUTPUT_LINK_H

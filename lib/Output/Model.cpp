@@ -1,0 +1,123 @@
+//===- Model.cpp - What the pipeline records about a model ----------------===//
+
+#include "Model.h"
+
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+static std::optional<ingot_type> getIntegerCode(unsigned bits,
+                                                bool isUnsigned) {
+  if (bits > 64)
+    return std::nullopt;
+  if (bits == 1)
+    return INGOT_TYPE_BOOL;
+  unsigned doublings = llvm::Log2_32_Ceil(std::max(bits, 8U)) - 3;
+  return static_cast<ingot_type>(
+      (isUnsigned ? INGOT_TYPE_UINT8 : INGOT_TYPE_INT8) + doublings);
+}
+
+static std::optional<ingot_type> getTypeCode(Type element) {
+  return TypeSwitch<Type, std::optional<ingot_type>>(element)
+      .Case([](IntegerType type) {
+        return getIntegerCode(type.getWidth(), type.isUnsigned());
+      })
+      .Case<quant::UniformQuantizedType, quant::UniformQuantizedPerAxisType>(
+          [](quant::QuantizedType type) {
+            if (!isa<IntegerType>(type.getStorageType()))
+              return getTypeCode(type.getStorageType());
+            return getIntegerCode(type.getStorageTypeIntegralWidth(),
+                                  !type.isSigned());
+          })
+      .Case([](IndexType) { return INGOT_TYPE_INT64; })
+      .Case([](Float16Type) { return INGOT_TYPE_FLOAT16; })
+      .Case([](BFloat16Type) { return INGOT_TYPE_BFLOAT16; })
+      .Case([](Float32Type) { return INGOT_TYPE_FLOAT32; })
+      .Case([](Float64Type) { return INGOT_TYPE_FLOAT64; })
+      .Case([](Float8E4M3FNType) { return INGOT_TYPE_FLOAT8_E4M3FN; })
+      .Case([](Float8E5M2Type) { return INGOT_TYPE_FLOAT8_E5M2; })
+      .Default([](Type) { return std::nullopt; });
+}
+
+static void readQuantization(Type element, ModelPort &port) {
+  if (auto whole = dyn_cast<quant::UniformQuantizedType>(element)) {
+    port.scales = {whole.getScale()};
+    port.zeroPoints = {whole.getZeroPoint()};
+  } else if (auto perAxis =
+                 dyn_cast<quant::UniformQuantizedPerAxisType>(element)) {
+    port.scales.assign(perAxis.getScales());
+    port.zeroPoints.assign(perAxis.getZeroPoints());
+    port.quantizedAxis = perAxis.getQuantizedDimension();
+  }
+}
+
+static LogicalResult readPorts(ArrayAttr attributes, bool areInputs,
+                               Location loc,
+                               SmallVectorImpl<ModelPort> &ports) {
+  for (PortAttr attribute : attributes.getAsRange<PortAttr>()) {
+    Type element = attribute.getType().getElementType();
+    std::optional<ingot_type> code = getTypeCode(element);
+    if (!code)
+      return emitError(loc, "the C interface has no type for the ")
+             << element << " elements of " << attribute.getName();
+    ModelPort port{attribute.getName().getValue(), *code};
+    size_t dynamicAxes = 0;
+    for (int64_t size : attribute.getType().getShape()) {
+      bool isDynamic = ShapedType::isDynamic(size);
+      port.shape.push_back(isDynamic ? INGOT_DYNAMIC : size);
+      if (areInputs)
+        port.dimensions.push_back(static_cast<int32_t>(
+            isDynamic ? attribute.getDimensions()[dynamicAxes++] : -1));
+    }
+    readQuantization(element, port);
+    ports.push_back(std::move(port));
+  }
+  return success();
+}
+
+static LogicalResult readStatistics(DictionaryAttr statistics, Model &model) {
+  for (auto [key, figure] :
+       {std::pair<StringRef, int64_t *>{"kernels", &model.kernels},
+        {"dispatches", &model.dispatches},
+        {"fallback_kernels", &model.fallbackKernels},
+        {"table_bytes", &model.tableBytes},
+        {"arena_fixed_bytes", &model.arenaFixedBytes},
+        {"arena_worker_bytes", &model.arenaWorkerBytes}}) {
+    auto value = statistics.getAs<IntegerAttr>(key);
+    if (!value)
+      return emitError(model.loc, "expected an integer '")
+             << key << "' in 'ingot.statistics'";
+    *figure = value.getValue().getSExtValue();
+  }
+  return success();
+}
+
+FailureOr<Model> Model::read(ModuleOp module, StringRef name) {
+  Location loc = module.getLoc();
+  IngotDialect &dialect = getIngotDialect(module.getContext());
+  InterfaceAttr interface = dialect.getInterfaceAttrHelper().getAttr(module);
+  ArrayAttr weights = dialect.getWeightsAttrHelper().getAttr(module);
+  DictionaryAttr statistics = dialect.getStatisticsAttrHelper().getAttr(module);
+  if (!interface || !statistics)
+    return emitError(loc, "expected 'ingot.interface' and 'ingot.statistics' "
+                          "on the module");
+  if (weights && !llvm::all_of(weights, llvm::IsaPred<WeightAttr>))
+    return emitError(loc, "expected only #ingot.weight in 'ingot.weights'");
+  FailureOr<Target> target = Target::of(module);
+  if (failed(target))
+    return failure();
+
+  Model model{loc, name, *target};
+  llvm::append_range(model.dimensions,
+                     interface.getDimensions().getAsRange<DimensionAttr>());
+  if (weights)
+    llvm::append_range(model.weights, weights.getAsRange<WeightAttr>());
+  if (failed(readStatistics(statistics, model)) ||
+      failed(readPorts(interface.getInputs(), /*areInputs=*/true, loc,
+                       model.inputs)) ||
+      failed(readPorts(interface.getOutputs(), /*areInputs=*/false, loc,
+                       model.outputs)))
+    return failure();
+  return model;
+}

@@ -1,0 +1,55 @@
+//===- Model.h - What the pipeline records about a model --------*- C++ -*-===//
+
+#ifndef INGOT_LIB_OUTPUT_MODEL_H
+#define INGOT_LIB_OUTPUT_MODEL_H
+
+#include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Runtime/Abi.h"
+#include "ingot/Target/Target.h"
+
+namespace mlir::ingot {
+
+/// An input or output, in the terms of the C interface.
+struct ModelPort {
+  StringRef name;
+  ingot_type type;
+  SmallVector<int64_t> shape;
+  /// For each axis of an input, the index of its dimension or -1.
+  SmallVector<int32_t> dimensions;
+  /// Empty unless the tensor is quantised.
+  SmallVector<double> scales;
+  SmallVector<int64_t> zeroPoints;
+  int32_t quantizedAxis = -1;
+};
+
+/// The attributes of a module that has been through the whole pipeline.
+struct Model {
+  /// Reports an attribute that is missing or that C cannot express.
+  static FailureOr<Model> read(ModuleOp module, StringRef name);
+
+  /// Returns the name of the model's function or object `suffix`.
+  std::string getSymbol(StringRef suffix) const {
+    return (name + "_" + suffix).str();
+  }
+
+  /// No C identifier can clash with this.
+  std::string getWeightsSymbol() const { return (name + ".weights").str(); }
+
+  Location loc;
+  StringRef name;
+  Target target;
+  SmallVector<ModelPort, 0> inputs;
+  SmallVector<ModelPort, 0> outputs;
+  SmallVector<DimensionAttr> dimensions;
+  SmallVector<WeightAttr> weights;
+  int64_t kernels = 0;
+  int64_t dispatches = 0;
+  int64_t fallbackKernels = 0;
+  int64_t tableBytes = 0;
+  int64_t arenaFixedBytes = 0;
+  int64_t arenaWorkerBytes = 0;
+};
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_OUTPUT_MODEL_H

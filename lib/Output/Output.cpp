@@ -1,0 +1,164 @@
+//===- Output.cpp - From the LLVM dialect to files ------------------------===//
+
+#include "ingot/Output/Output.h"
+
+#include "CodeGenerator.h"
+#include "Exports.h"
+#include "Link.h"
+#include "WeightsObject.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// The report gives the arena for this many workers.
+static constexpr int64_t kReportedWorkers = 2;
+
+/// Weights are written in small pieces, and there may be gigabytes of them.
+static constexpr size_t kFileBufferBytes = 256 << 10;
+
+std::string Report::toJson() const {
+  llvm::json::Value json =
+      llvm::json::Object{{"target", target},
+                         {"instructions", instructions},
+                         {"kernels", kernels},
+                         {"dispatches", dispatches},
+                         {"fallback_kernels", fallbackKernels},
+                         {"code_bytes", codeBytes},
+                         {"table_bytes", tableBytes},
+                         {"weight_bytes", weightBytes},
+                         {"stack_bytes", stackBytes},
+                         {"arena_bytes", arenaBytes}};
+  return llvm::formatv("{0:2}\n", json);
+}
+
+LogicalResult
+ingot::writeFile(StringRef path, Location loc,
+                 function_ref<LogicalResult(raw_ostream &)> write) {
+  std::error_code error;
+  llvm::raw_fd_ostream os(path, error);
+  LogicalResult written = success();
+  if (!error) {
+    os.SetBufferSize(kFileBufferBytes);
+    written = write(os);
+    os.close();
+    error = os.error();
+    os.clear_error();
+  }
+  if (error)
+    return emitError(loc, "cannot write ") << path << ": " << error.message();
+  return written;
+}
+
+LogicalResult ingot::writeFile(StringRef path, Location loc, StringRef bytes) {
+  return writeFile(path, loc, [&](raw_ostream &os) {
+    os << bytes;
+    return success();
+  });
+}
+
+/// Returns the bytes of instructions and of constant pools.
+static int64_t countCodeBytes(const llvm::object::ObjectFile &object) {
+  uint64_t bytes = 0;
+  for (llvm::object::SectionRef section : object.sections())
+    if (section.isText() ||
+        llvm::cantFail(section.getName()).starts_with(".rodata.cst"))
+      bytes += section.getSize();
+  return static_cast<int64_t>(bytes);
+}
+
+/// Checks that `object` would link on bare metal.
+static LogicalResult checkImports(const llvm::object::ObjectFile &object,
+                                  const Model &model) {
+  SmallVector<StringRef> forbidden;
+  for (llvm::object::SymbolRef symbol : object.symbols()) {
+    StringRef name = llvm::cantFail(symbol.getName());
+    if (llvm::cantFail(symbol.getFlags()) &
+            llvm::object::SymbolRef::SF_Undefined &&
+        name != "memcpy" && name != "memset" &&
+        name != model.getWeightsSymbol())
+      forbidden.push_back(name);
+  }
+  if (forbidden.empty())
+    return success();
+  return emitError(model.loc, "the code needs ")
+         << forbidden << ", but a model may need only memcpy and memset";
+}
+
+/// Writes `code` as LLVM IR or as assembly, and leaves it as it is.
+static LogicalResult writeListing(const llvm::Module &code,
+                                  const CodeGenerator &generator,
+                                  OutputKind kind, raw_ostream &os) {
+  if (kind == OutputKind::LLVM) {
+    os << code;
+    return success();
+  }
+  FailureOr<MachineCode> assembly = generator.generate(
+      *llvm::CloneModule(code), llvm::CodeGenFileType::AssemblyFile);
+  if (succeeded(assembly))
+    os << assembly->bytes;
+  return assembly;
+}
+
+static std::string describeInstructions(const Target &target, StringRef cpu) {
+  if (cpu.empty())
+    return target.instructions.str();
+  if (std::optional<Target> other = Target::lookup(cpu))
+    return other->instructions.str();
+  return ("the instructions of " + cpu).str();
+}
+
+FailureOr<Report> ingot::writeOutput(ModuleOp module,
+                                     const OutputOptions &options,
+                                     StringRef path) {
+  FailureOr<Model> model = Model::read(module, options.name);
+  if (failed(model))
+    return failure();
+  FailureOr<CodeGenerator> generator =
+      CodeGenerator::create(model->target, options.cpu, model->loc);
+  if (failed(generator))
+    return failure();
+
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> code = generator->translate(module, context);
+  if (!code || failed(defineExports(*code, *model, generator->getFeatures())))
+    return failure();
+  generator->optimize(*code);
+
+  bool isListing =
+      options.kind == OutputKind::Assembly || options.kind == OutputKind::LLVM;
+  if (isListing && failed(writeFile(path, model->loc, [&](raw_ostream &os) {
+        return writeListing(*code, *generator, options.kind, os);
+      })))
+    return failure();
+
+  FailureOr<MachineCode> machineCode =
+      generator->generate(*code, llvm::CodeGenFileType::ObjectFile);
+  if (failed(machineCode))
+    return failure();
+  std::unique_ptr<llvm::object::ObjectFile> object =
+      llvm::cantFail(llvm::object::ObjectFile::createObjectFile(
+          llvm::MemoryBufferRef(machineCode->bytes, options.name)));
+  // A listing goes unchecked, since it is how one finds the offending call.
+  if (!isListing &&
+      (failed(checkImports(*object, *model)) ||
+       failed(linkModel(*model, machineCode->bytes, options.kind, path))))
+    return failure();
+
+  return Report{.target = model->target.name.str(),
+                .instructions =
+                    describeInstructions(model->target, options.cpu),
+                .kernels = model->kernels,
+                .dispatches = model->dispatches,
+                .fallbackKernels = model->fallbackKernels,
+                .codeBytes = countCodeBytes(*object),
+                .tableBytes = model->tableBytes,
+                .weightBytes = countWeightBytes(*model),
+                .stackBytes = machineCode->stackBytes,
+                .arenaBytes = model->arenaFixedBytes +
+                              kReportedWorkers * model->arenaWorkerBytes};
+}

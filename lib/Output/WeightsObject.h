@@ -1,0 +1,19 @@
+//===- WeightsObject.h - An object file of weights alone --------*- C++ -*-===//
+
+#ifndef INGOT_LIB_OUTPUT_WEIGHTSOBJECT_H
+#define INGOT_LIB_OUTPUT_WEIGHTSOBJECT_H
+
+#include "Model.h"
+
+namespace mlir::ingot {
+
+/// Returns the bytes of the model's weights, each aligned as the code expects.
+int64_t countWeightBytes(const Model &model);
+
+/// Streams an ELF object that defines the model's weights symbol. LLVM would
+/// take seconds, and several copies, to do the same for a global.
+LogicalResult writeWeightsObject(const Model &model, raw_ostream &os);
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_OUTPUT_WEIGHTSOBJECT_H

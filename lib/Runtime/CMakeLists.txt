@@ -1,0 +1,13 @@
+# `--emit exe` builds these sources on the user's machine, so they use neither
+# LLVM nor anything newer than C++17.
+find_package(Threads REQUIRED)
+add_library(IngotRuntime
+  Call.cpp
+  CommandLine.cpp
+  Npy.cpp
+  Processor.cpp
+  Runner.cpp
+  StagedFiles.cpp
+  Tensor.cpp)
+target_link_libraries(IngotRuntime PUBLIC Threads::Threads)
+set_target_properties(IngotRuntime PROPERTIES CXX_STANDARD 17)

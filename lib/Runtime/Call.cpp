@@ -1,0 +1,227 @@
+//===- Call.cpp - A model bound to its buffers ----------------------------===//
+
+#include "ingot/Runtime/Call.h"
+
+#include "ingot/Runtime/Error.h"
+#include "ingot/Runtime/Npy.h"
+#include "ingot/Runtime/Pool.h"
+#include "ingot/Runtime/Processor.h"
+
+#include <algorithm>
+
+using namespace mlir::ingot::runtime;
+
+/// Returns, for example, "the model's inputs are 'a', 'b'".
+template <typename Named>
+static std::string listNames(const Named *const *items, int32_t count,
+                             const std::string &role) {
+  if (count == 0)
+    return "the model has no " + role + "s";
+  std::string text = "the model's " + role + "s are ";
+  for (int32_t i = 0; i < count; ++i)
+    text += std::string(i ? ", '" : "'") + items[i]->name + "'";
+  return text;
+}
+
+std::vector<std::string>
+mlir::ingot::runtime::assignFiles(const std::vector<std::string> &arguments,
+                                  const ingot_tensor *const *ports,
+                                  int32_t count, const std::string &role) {
+  std::vector<std::string> files(count);
+  std::vector<std::string> unnamed;
+  for (const std::string &argument : arguments) {
+    const auto *port = std::find_if(ports, ports + count, [&](const auto *p) {
+      return argument.rfind(p->name + std::string("="), 0) == 0;
+    });
+    if (port != ports + count) {
+      std::string name = (*port)->name;
+      std::string &file = files[port - ports];
+      if (!file.empty())
+        throw Error("the " + role + " '" + name + "' is given twice");
+      file = argument.substr(name.size() + 1);
+      if (file.empty())
+        throw Error("expected a file after '" + argument + "'");
+      continue;
+    }
+    // A path may hold a '=' too, but then it has a folder or it exists.
+    size_t equals = argument.find('=');
+    if (equals < argument.find('/') && access(argument.c_str(), F_OK) != 0)
+      throw Error("there is no " + role + " '" + argument.substr(0, equals) +
+                  "'; " + listNames(ports, count, role));
+    unnamed.push_back(argument);
+  }
+  for (const std::string &file : unnamed) {
+    auto vacant = std::find(files.begin(), files.end(), "");
+    if (vacant == files.end())
+      throw Error(file + ": one " + role + " too many; " +
+                  listNames(ports, count, role));
+    *vacant = file;
+  }
+  return files;
+}
+
+static Shape getDeclaredShape(const ingot_tensor &port) {
+  return {port.shape, port.shape + port.rank};
+}
+
+static std::string describePort(const ingot_tensor &port) {
+  return describe(ElementType::get(port.type), getDeclaredShape(port));
+}
+
+static bool fits(const Tensor &tensor, const ingot_tensor &port) {
+  const ElementType &type = ElementType::get(port.type);
+  return tensor.type->kind == type.kind && tensor.type->bytes == type.bytes &&
+         std::equal(tensor.shape.begin(), tensor.shape.end(), port.shape,
+                    port.shape + port.rank, [](int64_t size, int64_t wanted) {
+                      return wanted == INGOT_DYNAMIC || size == wanted;
+                    });
+}
+
+namespace {
+/// Collects the size of each dimension from the places that give one.
+class DimensionSizes {
+public:
+  explicit DimensionSizes(const ingot_descriptor &model)
+      : model(model), sources(model.dimension_count) {
+    for (int32_t i = 0; i < model.dimension_count; ++i)
+      sizes.push_back(std::clamp<int64_t>(1, model.dimensions[i]->low,
+                                          model.dimensions[i]->high));
+  }
+
+  void set(int32_t index, int64_t size, const std::string &source) {
+    const ingot_dimension &dimension = *model.dimensions[index];
+    std::string fact = source + ": the dimension '" + dimension.name + "' is " +
+                       std::to_string(size) + " here, but ";
+    if (!sources[index].empty() && sizes[index] != size)
+      throw Error(fact + std::to_string(sizes[index]) + " in " +
+                  sources[index]);
+    if (size < dimension.low)
+      throw Error(fact + "must be at least " + std::to_string(dimension.low));
+    if (size > dimension.high)
+      throw Error(fact + "must be at most " + std::to_string(dimension.high));
+    sizes[index] = size;
+    sources[index] = source;
+  }
+
+  void set(const std::string &name, int64_t size) {
+    for (int32_t i = 0; i < model.dimension_count; ++i)
+      if (name == model.dimensions[i]->name)
+        return set(i, size, "--dim");
+    throw Error(
+        "--dim: there is no dimension '" + name + "'; " +
+        listNames(model.dimensions, model.dimension_count, "dimension"));
+  }
+
+  /// A size that nothing gave is as near to 1 as its bounds allow.
+  const std::vector<int64_t> &get() const { return sizes; }
+
+private:
+  const ingot_descriptor &model;
+  std::vector<int64_t> sizes;
+  std::vector<std::string> sources;
+};
+} // namespace
+
+static Tensor readInput(const ingot_tensor &port, const std::string &file,
+                        DimensionSizes &sizes) {
+  Tensor tensor = readNpyFile(file);
+  if (!fits(tensor, port))
+    throw Error(file + ": the input '" + port.name + "' is " +
+                describePort(port) + ", but this file holds " +
+                describe(*tensor.type, tensor.shape));
+  for (int32_t axis = 0; axis < port.rank; ++axis)
+    if (port.shape[axis] == INGOT_DYNAMIC)
+      sizes.set(port.dimensions[axis], tensor.shape[axis], file);
+  return tensor;
+}
+
+static Tensor makeUpInput(const ingot_tensor &port,
+                          const std::vector<int64_t> &dimensions) {
+  Shape shape = getDeclaredShape(port);
+  for (int32_t axis = 0; axis < port.rank; ++axis)
+    if (shape[axis] == INGOT_DYNAMIC)
+      shape[axis] = dimensions[port.dimensions[axis]];
+  Tensor tensor(ElementType::get(port.type), shape);
+  tensor.makeUpElements();
+  return tensor;
+}
+
+void Call::bindInputs(const CallOptions &options) {
+  DimensionSizes sizes(model);
+  for (const auto &[name, size] : options.dimensions)
+    sizes.set(name, size);
+
+  std::vector<std::string> files =
+      assignFiles(options.inputs, model.inputs, model.input_count, "input");
+  std::vector<std::optional<Tensor>> given(files.size());
+  for (size_t i = 0; i < files.size(); ++i) {
+    const ingot_tensor &port = *model.inputs[i];
+    if (!files[i].empty())
+      given[i] = readInput(port, files[i], sizes);
+    else if (!options.makeUpInputs)
+      throw Error(std::string("no --input gives '") + port.name +
+                  "', which is " + describePort(port));
+  }
+
+  dimensions = sizes.get();
+  for (size_t i = 0; i < files.size(); ++i) {
+    std::optional<Tensor> &tensor = given[i];
+    inputs.push_back(tensor ? std::move(*tensor)
+                            : makeUpInput(*model.inputs[i], dimensions));
+    inputPointers.push_back(inputs.back().buffer.data());
+  }
+}
+
+void Call::allocateOutputs() {
+  // One spare, since a model refuses null even if it has only scalar outputs.
+  size_t axes = 1;
+  for (int32_t i = 0; i < model.output_count; ++i)
+    axes += model.outputs[i]->rank;
+  Shape sizes(axes);
+  check(model.output_shapes(dimensions.data(), sizes.data()));
+
+  auto next = sizes.begin();
+  for (int32_t i = 0; i < model.output_count; ++i) {
+    const ingot_tensor &port = *model.outputs[i];
+    outputs.emplace_back(ElementType::get(port.type),
+                         Shape(next, next + port.rank));
+    outputPointers.push_back(outputs.back().buffer.data());
+    next += port.rank;
+  }
+}
+
+Call::Call(const ingot_descriptor &model, const CallOptions &options)
+    : model(model) {
+  std::string missing = findMissingFeatures(model.features);
+  if (!missing.empty())
+    throw Error(std::string("the model was compiled for ") + model.target +
+                ", and this processor lacks " + missing);
+  bindInputs(options);
+  allocateOutputs();
+  pool.reset(ingot_pool_create(options.threads), ingot_pool_destroy);
+  if (!pool)
+    throw Error("cannot allocate the thread pool");
+  arena = Buffer(model.arena_bytes(dimensions.data(), getThreads()));
+}
+
+int32_t Call::getThreads() const {
+  return ingot_pool_executor(pool.get())->workers;
+}
+
+void Call::check(int status) const {
+  if (status == INGOT_OK)
+    return;
+  std::string message =
+      std::string("the model failed: ") + model.error_string(status);
+  for (size_t i = 0; i < dimensions.size(); ++i)
+    message += std::string(i ? ", " : "; ") + model.dimensions[i]->name + "=" +
+               std::to_string(dimensions[i]);
+  throw Error(message);
+}
+
+void Call::run() {
+  check(
+      model.run(arena.data(), arena.size(), dimensions.data(),
+                inputPointers.data(), outputPointers.data(),
+                getThreads() > 1 ? ingot_pool_executor(pool.get()) : nullptr));
+}

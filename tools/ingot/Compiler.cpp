@@ -1,0 +1,117 @@
+//===- Compiler.cpp - What the commands share -----------------------------===//
+
+#include "Compiler.h"
+
+#include "ingot/Import/LoadModel.h"
+#include "ingot/Runtime/Error.h"
+#include "mlir/IR/Diagnostics.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// A message can quote an attribute or a type of any size.
+static constexpr size_t kMaxMessageBytes = 1000;
+
+static std::string listTargets() {
+  std::string names = "host";
+  for (const Target &target : Target::all())
+    names += ", " + target.name.str();
+  return names;
+}
+
+static Target parseTarget(const std::string &name) {
+  if (std::optional<Target> target = Target::lookup(name))
+    return *target;
+  bool isPlanned = name == "riscv64" || name == "cuda" || name == "amdgpu";
+  throw runtime::Error("'" + name + "' is " +
+                       (isPlanned ? "not supported yet" : "not a target") +
+                       "; choose from " + listTargets());
+}
+
+void ingot::addCompileOptions(runtime::CommandLine &commandLine,
+                              CompileOptions &options) {
+  commandLine.add("--target", "TARGET",
+                  "One of " + listTargets() + ". The default is host.",
+                  [&](const std::string &value) {
+                    options.pipeline.target = parseTarget(value);
+                  });
+  commandLine.add("--dim", "NAME=N|LOW:HIGH",
+                  "Fix or bound a dynamic dimension. One without a name in the "
+                  "model is called INPUT.AXIS.",
+                  [&](const std::string &value) {
+                    options.pipeline.dimensions.push_back(value);
+                  });
+  commandLine.add(
+      "--cpu", "CPU",
+      "Keep the target's schedules, but generate code for this LLVM processor. "
+      "'--target x86-64-v4 --cpu x86-64-v3' tests AVX-512 schedules with AVX2.",
+      [&](const std::string &value) { options.output.cpu = value; });
+  commandLine.add("--sanitize", "KIND", "Not supported yet.",
+                  [](const std::string &) {
+                    throw runtime::Error("sanitizers are not supported yet");
+                  });
+}
+
+std::optional<std::string>
+ingot::parseCommand(const runtime::CommandLine &commandLine,
+                    const runtime::Arguments &arguments) {
+  std::optional<runtime::Arguments> paths = commandLine.parse(arguments);
+  if (!paths)
+    return std::nullopt;
+  if (paths->empty())
+    throw runtime::Error("expected a model; see --help");
+  if (paths->size() > 1)
+    throw runtime::Error("expected one model, but found '" + (*paths)[0] +
+                         "' and '" + (*paths)[1] + "'");
+  return paths->front();
+}
+
+static StringRef getLabel(DiagnosticSeverity severity) {
+  if (severity == DiagnosticSeverity::Error)
+    return "error";
+  return severity == DiagnosticSeverity::Warning ? "warning" : "note";
+}
+
+/// Prints one line that starts with the model's `path`, even if the location is
+/// in the program that exported the model. Unlike MLIR's own handler it quotes
+/// no source, since one line of a model can hold megabytes.
+static void printDiagnostic(const Diagnostic &diagnostic, StringRef path) {
+  LocationAttr loc = diagnostic.getLocation();
+  auto position = loc.findInstanceOf<FileLineColLoc>();
+  bool hasLine = position && position.getLine() != 0;
+  bool isInModel = hasLine && position.getFilename() == path;
+
+  raw_ostream &os = llvm::errs();
+  os << path;
+  if (isInModel)
+    os << ':' << position.getLine() << ':' << position.getColumn();
+  os << ": " << getLabel(diagnostic.getSeverity()) << ": ";
+  if (auto node = loc.findInstanceOf<NameLoc>())
+    os << "node '" << node.getName().getValue() << "': ";
+  std::string message = diagnostic.str();
+  os << StringRef(message).take_front(kMaxMessageBytes)
+     << (message.size() > kMaxMessageBytes ? "..." : "");
+  if (hasLine && !isInModel)
+    os << " (from " << position.getFilename().getValue() << ':'
+       << position.getLine() << ':' << position.getColumn() << ')';
+  os << '\n';
+}
+
+Compiler::Compiler(std::string modelPath) : path(std::move(modelPath)) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
+    printDiagnostic(diagnostic, path);
+    for (const Diagnostic &note : diagnostic.getNotes())
+      printDiagnostic(note, path);
+  });
+}
+
+ModuleOp Compiler::lower(const PipelineOptions &options) {
+  module = loadModel(path, context);
+  if (!module || failed(runPipeline(*module, options)))
+    return nullptr;
+  return *module;
+}

@@ -1,0 +1,48 @@
+//===- Compiler.h - What the commands share ---------------------*- C++ -*-===//
+
+#ifndef INGOT_TOOLS_INGOT_COMPILER_H
+#define INGOT_TOOLS_INGOT_COMPILER_H
+
+#include "ingot/Output/Output.h"
+#include "ingot/Pipeline/Pipeline.h"
+#include "ingot/Runtime/CommandLine.h"
+
+namespace mlir::ingot {
+
+struct CompileOptions {
+  PipelineOptions pipeline;
+  OutputOptions output;
+};
+
+/// Adds the options that every command takes.
+void addCompileOptions(runtime::CommandLine &commandLine,
+                       CompileOptions &options);
+
+/// Parses `arguments` and returns the model's path, or nothing if it has
+/// printed the help.
+std::optional<std::string> parseCommand(const runtime::CommandLine &commandLine,
+                                        const runtime::Arguments &arguments);
+
+/// Holds one model on its way through the compiler, and prints its errors.
+class Compiler {
+public:
+  explicit Compiler(std::string modelPath);
+
+  /// Loads the model and runs the stages. Returns null after an error.
+  ModuleOp lower(const PipelineOptions &options);
+
+private:
+  std::string path;
+  MLIRContext context;
+  OwningOpRef<ModuleOp> module;
+};
+
+/// The commands. A fault in the model is printed and is a failure; any other
+/// throws.
+LogicalResult compileCommand(const runtime::Arguments &arguments);
+LogicalResult runCommand(const runtime::Arguments &arguments);
+LogicalResult benchCommand(const runtime::Arguments &arguments);
+
+} // namespace mlir::ingot
+
+#endif // INGOT_TOOLS_INGOT_COMPILER_H

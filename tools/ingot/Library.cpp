@@ -1,0 +1,105 @@
+//===- Library.cpp - Loading a compiled model -----------------------------===//
+
+#include "Library.h"
+
+#include "ingot/Output/ScratchFolder.h"
+#include "ingot/Runtime/Error.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/ELFObjectFile.h"
+
+#include <dlfcn.h>
+#include <filesystem>
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// Returns the model's name, from the symbols that the library exports. Reading
+/// them first keeps a foreign or truncated library away from `dlopen`.
+static std::string findModelName(const std::string &path) {
+  auto file = llvm::object::ObjectFile::createObjectFile(path);
+  if (!file)
+    throw runtime::Error(
+        path + ": the library is damaged: " + llvm::toString(file.takeError()));
+  llvm::StringSet<> symbols;
+  for (llvm::object::ELFSymbolRef symbol :
+       cast<llvm::object::ELFObjectFileBase>(file->getBinary())
+           ->getDynamicSymbolIterators())
+    if (std::optional name = llvm::expectedToOptional(symbol.getName()))
+      symbols.insert(*name);
+
+  SmallVector<StringRef> models;
+  for (StringRef name : symbols.keys())
+    if (name.consume_back("_descriptor") &&
+        symbols.contains((name + "_arena_bytes").str()))
+      models.push_back(name);
+  if (models.size() != 1)
+    throw runtime::Error(path +
+                         ": expected a library with one model that Ingot "
+                         "compiled, but it has " +
+                         std::to_string(models.size()));
+  return models.front().str();
+}
+
+static const ingot_descriptor &openLibrary(const std::string &path) {
+  std::string symbol = findModelName(path) + "_descriptor";
+  // Given a bare name, `dlopen` would search the system's folders.
+  void *library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW);
+  void *function = library ? dlsym(library, symbol.c_str()) : nullptr;
+  if (!function)
+    throw runtime::Error(std::string("cannot load the library ") + dlerror());
+  return *reinterpret_cast<const ingot_descriptor *(*)()>(function)();
+}
+
+static void applyToLibrary(const CompileOptions &options,
+                           const ingot_descriptor &model,
+                           const std::string &path,
+                           runtime::CallOptions &call) {
+  const std::optional<Target> &target = options.pipeline.target;
+  if (!options.output.cpu.empty() || (target && target->name != model.target))
+    throw runtime::Error(path + ": this library is already compiled, for " +
+                         model.target);
+  for (StringRef dimension : options.pipeline.dimensions) {
+    auto [name, text] = dimension.rsplit('=');
+    int64_t size = 0;
+    if (text.getAsInteger(10, size))
+      throw runtime::Error("--dim: expected NAME=N for a library, but found '" +
+                           dimension.str() + "'");
+    call.dimensions[name.str()] = size;
+  }
+}
+
+static const ingot_descriptor *compileAndOpen(const std::string &path,
+                                              const CompileOptions &options) {
+  Compiler compiler(path);
+  ModuleOp module = compiler.lower(options.pipeline);
+  if (!module)
+    return nullptr;
+  std::unique_ptr<ScratchFolder> scratch =
+      ScratchFolder::create(module.getLoc());
+  if (!scratch)
+    return nullptr;
+  std::string library = scratch->addFile("model.so");
+  OutputOptions output = {OutputKind::Shared, "model", options.output.cpu};
+  if (failed(writeOutput(module, output, library)))
+    return nullptr;
+  return &openLibrary(library);
+}
+
+const ingot_descriptor *ingot::loadLibraryOrModel(const std::string &path,
+                                                  const CompileOptions &options,
+                                                  runtime::CallOptions &call) {
+  // A pipe can be read only once, and `loadModel` reports what cannot be read.
+  std::error_code error;
+  llvm::file_magic magic = llvm::file_magic::unknown;
+  if (std::filesystem::is_regular_file(path, error))
+    error = llvm::identify_magic(path, magic);
+  if (magic == llvm::file_magic::elf_relocatable)
+    throw runtime::Error(path + ": an object file cannot be loaded; compile "
+                                "the model to a .so");
+  if (magic != llvm::file_magic::elf_shared_object)
+    return compileAndOpen(path, options);
+  const ingot_descriptor &model = openLibrary(path);
+  applyToLibrary(options, model, path, call);
+  return &model;
+}
