@@ -1,1 +1,2 @@
+add_subdirectory(ingot)
 add_subdirectory(ingot-opt)
