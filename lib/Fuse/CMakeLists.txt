@@ -1,3 +1,5 @@
 ingot_library(Fuse
-  Passes.cpp
-  LINK IngotAnalysis IngotTarget)
+  Fuse.cpp
+  Grouping.cpp
+  NestWriter.cpp
+  LINK IngotNest)

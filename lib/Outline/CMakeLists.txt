@@ -1,3 +1,1 @@
-ingot_library(Outline
-  Passes.cpp
-  LINK IngotAnalysis IngotTarget)
+ingot_library(Outline Outline.cpp LINK IngotAnalysis)

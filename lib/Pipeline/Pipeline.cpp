@@ -36,8 +36,33 @@ static constexpr StagePasses kStages[] = {
     {{"raise",
       "softmax, norms and attention are single ops; constants are folded"},
      [](OpPassManager &pm, const PipelineOptions &) { addRaisePasses(pm); }},
+    {{"fuse", "each computation is in an ingot.fused"},
+     [](OpPassManager &pm, const PipelineOptions &) {
+       pm.addNestedPass<func::FuncOp>(createFusePass());
+     }},
+    {{"schedule",
+      "each kernel has its tile sizes, and its weights their layout"},
+     [](OpPassManager &pm, const PipelineOptions &) {
+       pm.addNestedPass<func::FuncOp>(createSchedulePass());
+       pm.addNestedPass<func::FuncOp>(createPackWeightsPass());
+     }},
+    {{"outline", "each distinct kernel is a function"},
+     [](OpPassManager &pm, const PipelineOptions &) {
+       pm.addPass(createOutlinePass());
+     }},
+    {{"tile", "kernels are loops over register tiles of buffers"},
+     [](OpPassManager &pm, const PipelineOptions &) {
+       pm.addNestedPass<func::FuncOp>(createTilePass());
+       pm.addNestedPass<func::FuncOp>(createLowerGenericKernelPass());
+       pm.addNestedPass<func::FuncOp>(createCSEPass());
+     }},
     {{"plan", "the host function dispatches tables of kernels over one arena"},
      [](OpPassManager &pm, const PipelineOptions &) { addPlanPasses(pm); }},
+    {{"vectorize", "register tiles are vector ops"},
+     [](OpPassManager &pm, const PipelineOptions &) {
+       pm.addNestedPass<func::FuncOp>(createVectorizePass());
+       pm.addNestedPass<func::FuncOp>(createCSEPass());
+     }},
     {{"llvm", "the LLVM dialect, with the C entry points"},
      [](OpPassManager &pm, const PipelineOptions &) {
        addMathPasses(pm);

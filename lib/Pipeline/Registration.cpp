@@ -2,6 +2,7 @@
 
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Pipeline/Pipeline.h"
+#include "ingot/Tile/Passes.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -17,4 +18,5 @@ void ingot::registerDialects(DialectRegistry &registry) {
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
   registry.insert<IngotDialect>();
+  registerViewBufferization(registry);
 }

@@ -1,3 +1,8 @@
 ingot_library(Schedule
-  Passes.cpp
-  LINK IngotAnalysis IngotTarget)
+  PackWeights.cpp
+  RegisterTile.cpp
+  Schedule.cpp
+  ScheduleAttention.cpp
+  ScheduleReduction.cpp
+  ScheduleStreaming.cpp
+  LINK IngotNest IngotTarget)

@@ -1,3 +1,13 @@
 ingot_library(Tile
-  Passes.cpp
-  LINK IngotAnalysis IngotTarget)
+  KernelBuilder.cpp
+  KernelLoops.cpp
+  KernelSignature.cpp
+  LowerGenericKernel.cpp
+  Tile.cpp
+  TileAttention.cpp
+  TileContraction.cpp
+  TileElementwise.cpp
+  TilePass.cpp
+  TileRows.cpp
+  ViewBufferization.cpp
+  LINK IngotNest IngotRaise)

@@ -1,3 +1,6 @@
 ingot_library(Vectorize
-  Passes.cpp
-  LINK IngotAnalysis IngotTarget)
+  BodyEvaluator.cpp
+  StripLoop.cpp
+  VectorMemory.cpp
+  Vectorize.cpp
+  LINK IngotAnalysis)

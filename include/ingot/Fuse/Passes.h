@@ -1,8 +1,9 @@
-//===- Passes.h - Passes of lib/Fuse ----------------------------*- C++ -*-===//
+//===- Passes.h - Passes that form kernels ----------------------*- C++ -*-===//
 
 #ifndef INGOT_FUSE_PASSES_H
 #define INGOT_FUSE_PASSES_H
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::ingot {

@@ -1,8 +1,28 @@
-//===- Passes.td - Passes of lib/Fuse ----------------------*- tablegen -*-===//
+//===- Passes.td - Passes that form kernels ----------------*- tablegen -*-===//
 
 #ifndef INGOT_FUSE_PASSES_TD
 #define INGOT_FUSE_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
+
+def FusePass : Pass<"ingot-fuse", "::mlir::func::FuncOp"> {
+  let summary = "Group the computations of a function into `ingot.fused` ops";
+  let description = [{
+    An elementwise op joins the group that produces one of its inputs, if nothing
+    else has read that group yet: so bias, residual and activation follow a
+    contraction. Then an elementwise group with one reader moves into that
+    reader: so scale and mask precede a softmax. Both work across reshapes and
+    transposes, by splitting loops, and neither computes an element twice.
+
+    Each group is written with as few loops as it needs, so layers that differ
+    only in spelling become identical. A reduction keeps padding that adds
+    nothing to it. Every other op on tensors gets a group of its own, and what is
+    left outside is weights, reshapes, scalar code and control flow.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::ingot::IngotDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
 
 #endif // INGOT_FUSE_PASSES_TD

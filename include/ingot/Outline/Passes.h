@@ -1,8 +1,9 @@
-//===- Passes.h - Passes of lib/Outline -------------------------*- C++ -*-===//
+//===- Passes.h - Passes that make kernels functions ------------*- C++ -*-===//
 
 #ifndef INGOT_OUTLINE_PASSES_H
 #define INGOT_OUTLINE_PASSES_H
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::ingot {

@@ -1,8 +1,22 @@
-//===- Passes.td - Passes of lib/Outline -------------------*- tablegen -*-===//
+//===- Passes.td - Passes that make kernels functions ------*- tablegen -*-===//
 
 #ifndef INGOT_OUTLINE_PASSES_TD
 #define INGOT_OUTLINE_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
+
+def OutlinePass : Pass<"ingot-outline", "::mlir::ModuleOp"> {
+  let summary = "Turn each `ingot.fused` into a dispatch of a function";
+  let description = [{
+    A kernel takes each tensor as a flat run of elements, and takes its dynamic
+    sizes, the offsets of its views and its weights as arguments. So layers that
+    differ only in their data give the same function, and only one is kept.
+    The schedule becomes the function's `ingot.kernel` attribute.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::ingot::IngotDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
 
 #endif // INGOT_OUTLINE_PASSES_TD

@@ -1,8 +1,9 @@
-//===- Passes.h - Passes of lib/Schedule ------------------------*- C++ -*-===//
+//===- Passes.h - Passes that choose schedules ------------------*- C++ -*-===//
 
 #ifndef INGOT_SCHEDULE_PASSES_H
 #define INGOT_SCHEDULE_PASSES_H
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::ingot {

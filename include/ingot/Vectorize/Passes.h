@@ -1,8 +1,9 @@
-//===- Passes.h - Passes of lib/Vectorize -----------------------*- C++ -*-===//
+//===- Passes.h - Passes that make vector code ------------------*- C++ -*-===//
 
 #ifndef INGOT_VECTORIZE_PASSES_H
 #define INGOT_VECTORIZE_PASSES_H
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::ingot {

@@ -1,0 +1,8 @@
+ingot_library(Nest
+  Assembly.cpp
+  Formula.cpp
+  Nest.cpp
+  NestFusion.cpp
+  NestReader.cpp
+  Padding.cpp
+  LINK IngotAnalysis)

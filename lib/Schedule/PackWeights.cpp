@@ -1,0 +1,123 @@
+//===- PackWeights.cpp - Lay weights out in panels ------------------------===//
+
+#include "Schedules.h"
+#include "ingot/Analysis/View.h"
+#include "ingot/Dialect/IngotOps.h"
+#include "ingot/Dialect/Weights.h"
+#include "ingot/Schedule/Passes.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::ingot {
+#define GEN_PASS_DEF_PACKWEIGHTSPASS
+#include "ingot/Schedule/Passes.h.inc"
+} // namespace mlir::ingot
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+SmallVector<int64_t> ingot::getPackedLoops(const Nest &nest, const Access &read,
+                                           int64_t vectorLoop) {
+  SmallVector<int64_t> loops =
+      llvm::filter_to_vector(llvm::seq(nest.getNumLoops()), [&](int64_t loop) {
+        return loop != vectorLoop && read.variesAlong(loop);
+      });
+  loops.push_back(vectorLoop);
+  return loops;
+}
+
+/// Returns `read` with positions in the weight's data, not in its own elements.
+static std::optional<Access> readData(const Nest &nest, Access read,
+                                      WeightAttr weight) {
+  View data{{}, {}, getShape(read.source), {}};
+  llvm::append_range(data.strides, getWeightStrides(weight));
+  read.offset += weight.getOffset();
+  if (data.isDense())
+    return read;
+
+  std::optional<SmallVector<int64_t>> order = nest.getDenseOrder(read);
+  std::optional<View> reshaped =
+      order ? data.reshape(nest.getExtents(*order)) : std::nullopt;
+  if (!reshaped || read.offset.getStatic() != weight.getOffset())
+    return std::nullopt;
+  for (auto [loop, stride] : llvm::zip_equal(*order, reshaped->strides))
+    read.strides[loop] = stride;
+  return read;
+}
+
+WeightAttr ingot::getPackedWeight(const Nest &nest, const Access &read,
+                                  int64_t vectorLoop, int64_t width) {
+  auto op = read.source ? read.source.getDefiningOp<WeightOp>() : nullptr;
+  if (!op || op.getType().getEncoding() || !read.variesAlong(vectorLoop) ||
+      !read.bounds.empty())
+    return {};
+  std::optional<Access> data = readData(nest, read, op.getValue());
+  if (!data || !data->offset.getStatic())
+    return {};
+
+  SmallVector<int64_t> shape;
+  SmallVector<int64_t> strides;
+  for (int64_t loop : getPackedLoops(nest, read, vectorLoop)) {
+    if (!nest.loops[loop].extent.isStatic() || !data->strides[loop].isStatic())
+      return {};
+    shape.push_back(nest.loops[loop].extent.getFactor());
+    strides.push_back(data->strides[loop].getFactor());
+  }
+  // Overlapping windows would store elements several times.
+  if (ShapedType::getNumElements(shape) > op.getType().getNumElements())
+    return {};
+  MLIRContext *context = op.getContext();
+  auto type = RankedTensorType::get(shape, op.getType().getElementType(),
+                                    PanelsAttr::get(context, width));
+  return WeightAttr::get(context, type, op.getValue().getData(),
+                         data->offset.getStatic().value_or(0),
+                         DenseI64ArrayAttr::get(context, strides));
+}
+
+static void eraseIfUnused(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  if (!isa_and_present<ViewOp, WeightOp>(op) || !op->use_empty())
+    return;
+  Value source = isa<ViewOp>(op) ? op->getOperand(0) : Value();
+  op->erase();
+  if (source)
+    eraseIfUnused(source);
+}
+
+static void packWeights(FusedOp fused) {
+  ScheduleAttr schedule = fused.getScheduleAttr();
+  if (!schedule || schedule.getKind() != KernelKind::Contraction)
+    return;
+  std::optional<Nest> nest = Nest::ofKernel(*fused.getBody());
+  int64_t vectorLoop = schedule.getVectorLoop();
+  if (!nest || !nest->init || vectorLoop < 0 ||
+      vectorLoop >= nest->getNumLoops() ||
+      nest->getNumLoops() !=
+          cast<linalg::GenericOp>(nest->anchor).getNumLoops())
+    return;
+
+  auto generic = cast<linalg::GenericOp>(nest->anchor);
+  OpBuilder b(fused);
+  for (const auto &[scalar, read] : nest->head.reads) {
+    WeightAttr packed = getPackedWeight(
+        *nest, read, vectorLoop, schedule.getLanes() * schedule.getVectors());
+    auto argument = dyn_cast<BlockArgument>(scalar);
+    if (!packed || !argument || argument.getOwner() != generic.getBody())
+      continue;
+    OpOperand *operand = generic.getMatchingOpOperand(argument);
+    SmallVector<AffineMap> maps = generic.getIndexingMapsArray();
+    maps[operand->getOperandNumber()] =
+        b.getMultiDimIdentityMap(generic.getNumLoops())
+            .getSubMap(llvm::to_vector_of<unsigned>(
+                getPackedLoops(*nest, read, vectorLoop)));
+    generic.setIndexingMapsAttr(b.getAffineMapArrayAttr(maps));
+    Value old = operand->get();
+    operand->set(WeightOp::create(b, read.source.getLoc(), packed));
+    eraseIfUnused(old);
+  }
+}
+
+namespace {
+struct PackWeightsPass : ingot::impl::PackWeightsPassBase<PackWeightsPass> {
+  void runOnOperation() override { getOperation().walk(packWeights); }
+};
+} // namespace

@@ -1,5 +1,0 @@
-//===- Passes.cpp - Passes of lib/Schedule --------------------------------===//
-
-#include "ingot/Schedule/Passes.h"
-
-using namespace mlir;

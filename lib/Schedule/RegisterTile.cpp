@@ -1,0 +1,99 @@
+//===- RegisterTile.cpp - The cost model of register tiles ----------------===//
+
+#include "RegisterTile.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// Each row of a tile may need an address register, and x86 has few more free.
+static constexpr int64_t kMaxRows = 12;
+
+/// Four vectors reuse each broadcast well enough. Only a tile that is short of
+/// rows needs more, to fill the pipeline.
+static constexpr int64_t kMaxVectors = 4;
+
+/// With exactly as many accumulators as the pipeline is deep, any late load
+/// stalls it, so a step takes a little longer than the latency.
+static constexpr double kLatencyMargin = 1.1;
+
+/// A load that is off the critical path still takes a slot and cache bandwidth.
+static constexpr double kCyclesPerHiddenLoad = 0.05;
+
+/// Returns the cycles that one step of the reduction takes on `tile`.
+static double getStepCycles(RegisterTile tile, const TileProblem &problem,
+                            const Target &target) {
+  if (tile.rows == 0 || tile.vectors == 0)
+    return 0;
+  auto multiplyAdds = static_cast<double>(tile.rows * tile.vectors);
+  auto loads =
+      static_cast<double>((problem.rowOperands * tile.rows) +
+                          (problem.vectorOperands * tile.vectors) +
+                          (problem.tileOperands * tile.rows * tile.vectors));
+  return std::max({multiplyAdds / target.multiplyAddPorts,
+                   loads / target.loadPorts,
+                   kLatencyMargin * target.multiplyAddLatency}) +
+         (kCyclesPerHiddenLoad * loads);
+}
+
+/// Returns the cycles that one step takes over all the tiles of `problem`.
+static double getCycles(RegisterTile tile, const TileProblem &problem,
+                        const Target &target) {
+  int64_t vectors = llvm::divideCeil(problem.columns.estimate(), problem.lanes);
+  if (problem.padsColumns)
+    vectors = llvm::alignTo(vectors, tile.vectors);
+  auto getStripeCycles = [&](int64_t rows) {
+    int64_t wholeTiles = vectors / tile.vectors;
+    return (wholeTiles * getStepCycles({rows, tile.vectors}, problem, target)) +
+           getStepCycles({rows, vectors % tile.vectors}, problem, target);
+  };
+
+  // A dynamic batch is most often 1, which leaves the static factor.
+  int64_t rows = problem.rows.getFactor() > 1 ? problem.rows.getFactor()
+                                              : problem.rows.estimate();
+  double cycles = 0;
+  // Rows that are left over take one tile if their number is static, and
+  // otherwise tiles of halving heights.
+  for (int64_t height = tile.rows; rows > 0;
+       height = problem.rows.isStatic() ? rows : height / 2) {
+    int64_t stripes = rows / height;
+    cycles += stripes * getStripeCycles(height);
+    rows %= height;
+  }
+  return cycles;
+}
+
+static bool fitsInRegisters(RegisterTile tile, const TileProblem &problem,
+                            const Target &target) {
+  int64_t accumulators = tile.rows * tile.vectors;
+  // A window keeps the inputs that neighbouring rows share, and a few taps.
+  if (problem.tileOperands != 0)
+    return accumulators <= target.vectorRegisters / 2;
+  // The shorter side's operands stay in registers while the other's pass
+  // through.
+  return accumulators + std::min(tile.rows, tile.vectors) + 1 <=
+         target.vectorRegisters;
+}
+
+RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
+                                       const Target &target) {
+  int64_t maxRows = std::clamp<int64_t>(problem.rows.estimate(), 1, kMaxRows);
+  int64_t pipeline = target.multiplyAddPorts * target.multiplyAddLatency;
+  int64_t maxVectors = std::min<int64_t>(
+      llvm::divideCeil(problem.columns.estimate(), problem.lanes),
+      std::max(kMaxVectors, pipeline / maxRows));
+
+  RegisterTile best;
+  double fewest = std::numeric_limits<double>::infinity();
+  for (int64_t vectors = 1; vectors <= maxVectors; ++vectors) {
+    for (int64_t rows = 1;
+         rows <= maxRows && fitsInRegisters({rows, vectors}, problem, target);
+         ++rows) {
+      double cycles = getCycles({rows, vectors}, problem, target);
+      if (cycles < fewest) {
+        fewest = cycles;
+        best = {rows, vectors};
+      }
+    }
+  }
+  return best;
+}

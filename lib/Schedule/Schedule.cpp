@@ -1,0 +1,68 @@
+//===- Schedule.cpp - Choose each kernel's lowering -----------------------===//
+
+#include "Schedules.h"
+#include "ingot/Dialect/IngotOps.h"
+#include "ingot/Dialect/Weights.h"
+#include "ingot/Schedule/Passes.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::ingot {
+#define GEN_PASS_DEF_SCHEDULEPASS
+#include "ingot/Schedule/Passes.h.inc"
+} // namespace mlir::ingot
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+int64_t ingot::chooseLanes(const Nest &nest, int64_t loop,
+                           const Target &target) {
+  // Narrower elements are widened to 32 bits as soon as there is arithmetic.
+  int64_t bytes = nest.isCopy() ? 1 : sizeof(float);
+  for (const Element &element : llvm::concat<const Element>(
+           nest.head.reads, nest.tail.reads, nest.writes))
+    if (element.access.source && element.access.variesAlong(loop))
+      bytes = std::max(
+          bytes, getElementBytes(getElementTypeOrSelf(element.access.source)));
+  auto useful = static_cast<int64_t>(
+      llvm::bit_ceil<uint64_t>(nest.loops[loop].extent.estimate()));
+  return std::min(target.vectorBytes / bytes, useful);
+}
+
+int64_t ingot::getNextParallelLoop(const Nest &nest, int64_t vectorLoop) {
+  SmallVector<int64_t> loops = nest.getLoops(Role::Parallel);
+  llvm::erase(loops, vectorLoop);
+  return loops.empty() ? -1 : loops.back();
+}
+
+static Schedule chooseSchedule(Block &body, const Target &target) {
+  if (std::optional<Assembly> assembly = Assembly::ofKernel(body))
+    return scheduleAssembly(*assembly, target);
+  std::optional<Nest> nest = Nest::ofKernel(body);
+  if (!nest)
+    return {};
+  if (!nest->anchor)
+    return scheduleElementwise(*nest, target);
+  if (isa<AttentionOp>(nest->anchor))
+    return scheduleAttention(*nest, target);
+  if (isa<SoftmaxOp, NormOp>(nest->anchor))
+    return scheduleRows(*nest, nest->getLoops(Role::Row).front(), target);
+  return scheduleReduction(*nest, target);
+}
+
+namespace {
+struct SchedulePass : ingot::impl::SchedulePassBase<SchedulePass> {
+  void runOnOperation() override {
+    FailureOr<Target> target = Target::of(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    getOperation().walk([&](FusedOp fused) {
+      if (fused.getSchedule())
+        return;
+      Schedule s = chooseSchedule(*fused.getBody(), *target);
+      fused.setScheduleAttr(ScheduleAttr::get(
+          &getContext(), s.kind, s.vectorLoop, s.lanes, s.vectors, s.rowLoop,
+          s.rows, s.taskRows, s.taskColumns, s.pack));
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,167 @@
+//===- ScheduleReduction.cpp - Contractions and windows -------------------===//
+//
+// A reduction is told apart by its strides, not by the op that it came from. If
+// an operand is the same in every lane, it is a contraction: a matmul or a
+// convolution. If none is, it is a window: a depthwise convolution, a pool, or
+// a sum over an outer axis. If its operands are contiguous only along a
+// reduction loop, it is a set of rows.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RegisterTile.h"
+#include "Schedules.h"
+#include "ingot/Dialect/Weights.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// With fewer tasks than this, some threads wait while others finish.
+static constexpr int64_t kEnoughTasks = 16;
+
+/// Packing at run time costs about as much as a few register tiles that use the
+/// copy, so it needs some to pay for it, and a task shares it among many.
+static constexpr int64_t kTilesToPayForPacking = 4;
+static constexpr int64_t kTilesPerPacking = 16;
+
+/// A window's task has about this many register tiles.
+static constexpr int64_t kTilesPerWindowTask = 16;
+
+/// Returns the reads of memory that change from lane to lane.
+static SmallVector<Access> getVectorOperands(const Nest &nest,
+                                             int64_t vectorLoop) {
+  return llvm::filter_to_vector(
+      nest.head.getAccesses(), [&](const Access &read) {
+        return read.source && read.variesAlong(vectorLoop);
+      });
+}
+
+/// Returns the parallel loop along which `operands` are reused best, or -1.
+static int64_t findReuseLoop(const Nest &nest, ArrayRef<Access> operands,
+                             int64_t vectorLoop) {
+  int64_t best = -1;
+  auto worth = [&](int64_t loop) {
+    return std::min<int64_t>(nest.loops[loop].extent.estimate(), 4);
+  };
+  for (int64_t loop : nest.getLoops(Role::Parallel))
+    if (loop != vectorLoop && (best < 0 || worth(loop) >= worth(best)) &&
+        llvm::none_of(operands, [&](const Access &read) {
+          return read.variesAlong(loop);
+        }))
+      best = loop;
+  return best;
+}
+
+/// Returns a reduction loop that can be vectorized with no gather, or -1.
+static int64_t findContiguousReduction(const Nest &nest) {
+  if (!nest.getCombiner())
+    return -1;
+  int64_t best = -1;
+  for (int64_t loop : nest.getLoops(Role::Reduction))
+    if (llvm::all_of(nest.head.reads, [&](const Element &read) {
+          const Access &access = read.access;
+          return access.bounds.empty() &&
+                 (!access.source || access.strides[loop] == 0 ||
+                  access.strides[loop] == 1);
+        }))
+      best = loop;
+  return best;
+}
+
+static TileProblem getTileProblem(const Nest &nest, const Schedule &s) {
+  TileProblem problem{s.rowLoop < 0 ? 1 : nest.loops[s.rowLoop].extent,
+                      nest.loops[s.vectorLoop].extent,
+                      s.lanes,
+                      0,
+                      0,
+                      0};
+  for (const Element &read : nest.head.reads) {
+    bool alongRows = s.rowLoop >= 0 && read.access.variesAlong(s.rowLoop);
+    if (!read.access.variesAlong(s.vectorLoop))
+      problem.rowOperands += alongRows;
+    else
+      ++(alongRows ? problem.tileOperands : problem.vectorOperands);
+  }
+  return problem;
+}
+
+/// Returns how many tasks there are at least, before the columns are divided.
+static int64_t countRowTasks(const Nest &nest, const Schedule &s) {
+  int64_t tasks = 1;
+  for (int64_t loop : nest.getLoops(Role::Parallel))
+    if (loop != s.vectorLoop)
+      tasks *= llvm::divideCeil(nest.loops[loop].extent.getFactor(),
+                                loop == s.rowLoop ? s.taskRows : 1);
+  return tasks;
+}
+
+static void chooseTasks(const Nest &nest, ArrayRef<Access> operands,
+                        const Target &target, Schedule &s) {
+  int64_t width = s.lanes * s.vectors;
+  int64_t panels = std::max<int64_t>(
+      llvm::divideCeil(nest.loops[s.vectorLoop].extent.estimate(), width), 1);
+  s.taskRows = s.rows;
+  if (s.pack)
+    s.taskRows *= kTilesPerPacking;
+  else if (s.kind == KernelKind::Window && s.rowLoop >= 0)
+    s.taskRows *= llvm::divideCeil(kTilesPerWindowTask, panels);
+  // The tiles that meet padding are generated one by one, so a task takes them
+  // all.
+  if (s.rowLoop >= 0 && nest.findBound(s.rowLoop))
+    s.taskRows = nest.loops[s.rowLoop].extent.getFactor();
+
+  // A block of columns is read once for each tile of rows, so it must stay in
+  // L2, and leave half of that for the rows passing through.
+  int64_t blocks = 1;
+  if (s.kind == KernelKind::Contraction) {
+    int64_t columnBytes = 0;
+    for (const Access &operand : operands)
+      columnBytes +=
+          product(nest.getExtents(nest.getLoops(Role::Reduction))).estimate() *
+          getElementBytes(getElementTypeOrSelf(operand.source));
+    blocks = std::max<int64_t>(
+        llvm::divideCeil(columnBytes * width * panels, target.l2Bytes / 2), 1);
+  }
+  // Threads that share few rows split the columns, and so the weights, instead.
+  while (blocks < panels && blocks * countRowTasks(nest, s) < kEnoughTasks)
+    blocks *= 2;
+  s.taskColumns = width * std::max<int64_t>(panels / blocks, 1);
+}
+
+Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
+  Schedule s{KernelKind::Window, nest.getInnermostLoop()};
+  SmallVector<Access> operands = getVectorOperands(nest, s.vectorLoop);
+  bool broadcasts = llvm::any_of(nest.head.reads, [&](const Element &read) {
+    return read.access.source && !read.access.variesAlong(s.vectorLoop);
+  });
+  bool isContraction = broadcasts && operands.size() == 1 &&
+                       operands.front().bounds.empty() &&
+                       nest.head.isHarmless();
+  int64_t reuseLoop =
+      isContraction ? findReuseLoop(nest, operands, s.vectorLoop) : -1;
+  bool isPacked =
+      isContraction && getPackedWeight(nest, operands.front(), s.vectorLoop, 1);
+  bool gathers = llvm::any_of(operands, [&](const Access &read) {
+    return read.strides[s.vectorLoop] != 1;
+  });
+
+  int64_t row = findContiguousReduction(nest);
+  if (row >= 0 && (nest.loops[s.vectorLoop].extent == 1 ||
+                   (gathers && !isPacked && reuseLoop < 0)))
+    return scheduleRows(nest, row, target);
+
+  s.lanes = chooseLanes(nest, s.vectorLoop, target);
+  s.rowLoop =
+      reuseLoop >= 0 ? reuseLoop : getNextParallelLoop(nest, s.vectorLoop);
+  RegisterTile tile = chooseRegisterTile(getTileProblem(nest, s), target);
+  s.rows = tile.rows;
+  s.vectors = tile.vectors;
+  if (isContraction) {
+    s.kind = KernelKind::Contraction;
+    s.pack = !isPacked && reuseLoop >= 0 &&
+             (gathers || nest.loops[reuseLoop].extent.estimate() >=
+                             kTilesToPayForPacking * s.rows);
+  }
+  chooseTasks(nest, operands, target, s);
+  return s;
+}

@@ -1,0 +1,54 @@
+//===- Schedules.h - One schedule for each kind of kernel -------*- C++ -*-===//
+
+#ifndef INGOT_LIB_SCHEDULE_SCHEDULES_H
+#define INGOT_LIB_SCHEDULE_SCHEDULES_H
+
+#include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Nest/Assembly.h"
+#include "ingot/Target/Target.h"
+
+namespace mlir::ingot {
+
+/// The fields of an `#ingot.schedule`, while they are being decided.
+struct Schedule {
+  KernelKind kind = KernelKind::Generic;
+  int64_t vectorLoop = -1;
+  int64_t lanes = 1;
+  int64_t vectors = 1;
+  int64_t rowLoop = -1;
+  int64_t rows = 1;
+  int64_t taskRows = 1;
+  int64_t taskColumns = 1;
+  bool pack = false;
+};
+
+/// Returns the lanes of a vector along `loop`: as many as a register holds of
+/// the widest element that `nest` stores, and no more than the loop can use.
+int64_t chooseLanes(const Nest &nest, int64_t loop, const Target &target);
+
+/// Returns the innermost parallel loop other than `vectorLoop`, or -1.
+int64_t getNextParallelLoop(const Nest &nest, int64_t vectorLoop);
+
+Schedule scheduleElementwise(const Nest &nest, const Target &target);
+Schedule scheduleAssembly(const Assembly &assembly, const Target &target);
+
+/// Schedules a softmax, a norm, or a reduction that is vectorized along `row`.
+Schedule scheduleRows(const Nest &nest, int64_t row, const Target &target);
+
+/// Schedules a reduction as a contraction, a window or rows.
+Schedule scheduleReduction(const Nest &nest, const Target &target);
+
+Schedule scheduleAttention(const Nest &nest, const Target &target);
+
+/// Returns the loops that move `read`, in the order of a packed operand's axes.
+SmallVector<int64_t> getPackedLoops(const Nest &nest, const Access &read,
+                                    int64_t vectorLoop);
+
+/// If `read` is of a weight that can be cut into panels along `vectorLoop`,
+/// returns it in that layout.
+WeightAttr getPackedWeight(const Nest &nest, const Access &read,
+                           int64_t vectorLoop, int64_t width);
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_SCHEDULE_SCHEDULES_H

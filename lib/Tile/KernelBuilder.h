@@ -1,0 +1,117 @@
+//===- KernelBuilder.h - What the lowerings are written with ----*- C++ -*-===//
+
+#ifndef INGOT_LIB_TILE_KERNELBUILDER_H
+#define INGOT_LIB_TILE_KERNELBUILDER_H
+
+#include "Tile.h"
+#include "ingot/Dialect/IngotDialect.h"
+#include "mlir/IR/ImplicitLocOpBuilder.h"
+
+namespace mlir::ingot {
+
+/// A loop, and how many of its iterations go together.
+struct Cut {
+  int64_t loop;
+  int64_t size;
+};
+
+/// How to cover the iterations that are left over after the whole tiles.
+enum class Remainder : uint8_t {
+  /// With one smaller tile, whose extent may be dynamic. For the vector loop.
+  OneTile,
+  /// With tiles of static extents: one if the number left is known, and
+  /// otherwise
+  /// of halving sizes. For loops that are unrolled.
+  StaticTiles,
+  /// With single iterations.
+  Iterations,
+};
+
+/// Steps of a reduction in one turn of its loop, which hides the loop's own
+/// cost.
+constexpr int64_t kStepsPerTurn = 4;
+
+/// How a generic is vectorized; see `#ingot.vector`.
+struct VectorPlan {
+  int64_t loop;
+  int64_t lanes;
+  int64_t vectors = 1;
+  int64_t unroll = 1;
+  int64_t interleave = 1;
+  /// Whether a long sum may be cut into blocks.
+  bool blocksSums = false;
+};
+
+/// Builds the body of a kernel on buffers: its tasks, its loops over tiles, its
+/// private buffers, and the generics that do the work of one tile.
+class KernelBuilder : public ImplicitLocOpBuilder {
+public:
+  using TileBody = function_ref<void(const Tile &)>;
+  /// Takes an element of each input, then of each output, and returns the new
+  /// elements of the outputs.
+  using ScalarBody = function_ref<SmallVector<Value>(ValueRange)>;
+
+  /// `buffers` maps each tensor that the kernel reads or produces to its
+  /// buffer.
+  KernelBuilder(Block &body, const IRMapping &buffers)
+      : ImplicitLocOpBuilder(body.getParentOp()->getLoc(),
+                             body.getTerminator()),
+        body(body), buffers(buffers) {}
+
+  /// Builds an `scf.forall` over `whole`, divided by `cuts` from the outermost
+  /// on. One iteration of the nest takes about `cycles`.
+  void forEachTask(const Tile &whole, ArrayRef<Cut> cuts, double cycles,
+                   TileBody build);
+
+  /// Builds loops over `tile`, divided by `cut`. A loop of -1 is not divided.
+  void forEachTile(const Tile &tile, Cut cut, Remainder remainder,
+                   TileBody build);
+
+  /// Builds one loop over `tile`, divided by `cut`. The last block may be
+  /// short.
+  void forEachBlock(const Tile &tile, Cut cut, TileBody build);
+
+  /// Returns a small buffer that ends up in registers.
+  Access addRegisters(const Tile &tile, Type element, ArrayRef<Axis> axes);
+
+  /// Returns a buffer that is private to the worker.
+  Access addScratch(const Tile &tile, Type element, ArrayRef<Axis> axes);
+
+  /// Builds a `linalg.generic` over `tile`.
+  void addGeneric(const Tile &tile, VectorPlan plan, ArrayRef<Access> inputs,
+                  ArrayRef<Access> outputs, ScalarBody build);
+
+  /// The same for a tile of any size with no reduction. It goes by blocks that
+  /// are transposed in registers if an input needs that, and otherwise by rows.
+  void addMap(const Tile &tile, VectorPlan plan, ArrayRef<Access> inputs,
+              ArrayRef<Access> outputs, ScalarBody build);
+
+  void addFill(const Tile &tile, VectorPlan plan, const Access &output,
+               Value scalar);
+
+  /// Copies `from` into `to`, whose vector loop has room for `width`
+  /// iterations, converting floats. Zeros fill what the tile leaves of that.
+  void addPack(const Tile &tile, VectorPlan plan, int64_t width,
+               const Access &from, const Access &to);
+
+  /// Builds the tail of `nest` and its writes. `anchored` computes the anchor's
+  /// element from `inputs`, or is null if there is no anchor.
+  void addTail(const Nest &nest, const Tile &tile, VectorPlan plan,
+               bool isRegisterTile, ArrayRef<Access> inputs = {},
+               function_ref<Value(ValueRange)> anchored = {});
+
+  Value getConstant(Type type, double value);
+  Value convertFloat(Value value, Type type);
+
+private:
+  void addIf(Value condition, function_ref<void()> build);
+  Value buildOperand(const Tile &tile, const Access &access,
+                     ArrayRef<int64_t> loops);
+
+  Block &body;
+  const IRMapping &buffers;
+};
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_TILE_KERNELBUILDER_H

@@ -1,0 +1,32 @@
+//===- Lowerings.h - One lowering for each kind of kernel -------*- C++ -*-===//
+
+#ifndef INGOT_LIB_TILE_LOWERINGS_H
+#define INGOT_LIB_TILE_LOWERINGS_H
+
+#include "KernelBuilder.h"
+#include "ingot/Nest/Assembly.h"
+
+namespace mlir::ingot {
+
+void tileElementwise(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
+void tileAssembly(KernelBuilder &b, const Assembly &assembly,
+                  ScheduleAttr schedule);
+
+/// Tiles a contraction or a window: a reduction with a result in each lane.
+void tileContraction(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
+
+/// Tiles a softmax, a norm, or a reduction across the lanes.
+void tileRows(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
+
+void tileAttention(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
+
+/// Returns the cuts that give each task the schedule's rows and columns, and
+/// one iteration of every other parallel loop.
+SmallVector<Cut> getTaskCuts(const Nest &nest, ScheduleAttr schedule);
+
+/// Builds `exp(x - maximum)`, for an `x` that is known not to exceed `maximum`.
+Value buildShiftedExp(KernelBuilder &b, Value x, Value maximum);
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_TILE_LOWERINGS_H

@@ -1,0 +1,291 @@
+//===- TileContraction.cpp - Matmuls, convolutions and windows ------------===//
+//
+// All are a block of accumulators, some rows by some vectors, that the
+// reduction loops update in registers before the tail runs on it. Activations
+// are read where they are. Padding is never read: a tile that meets it leaves
+// out the steps, or the rows of a step, that would.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lowerings.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+namespace {
+class ContractionTiler {
+public:
+  ContractionTiler(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule)
+      : b(b), nest(nest), schedule(schedule), columns(schedule.getVectorLoop()),
+        rows(schedule.getRowLoop()),
+        width(schedule.getLanes() * schedule.getVectors()),
+        reads(nest.head.getAccesses()), panelDepths(reads.size()) {}
+
+  void build();
+
+private:
+  Access getPanel(size_t index, const Tile &tile) const;
+  void readPackedWeights();
+  void packOperands(const Tile &task);
+  int64_t getWindowLoop(const Bound &bound) const;
+  Tile skipPaddedSteps(Tile task);
+  void forEachRowTile(const Tile &task, KernelBuilder::TileBody build);
+  SmallVector<Tile> skipPaddedRows(const Tile &tile) const;
+  void buildRegisterTile(const Tile &tile);
+
+  KernelBuilder &b;
+  const Nest &nest;
+  ScheduleAttr schedule;
+  int64_t columns;
+  int64_t rows;
+  int64_t width;
+  /// The reads of the head. One that is in panels has the strides within a
+  /// panel.
+  SmallVector<Access> reads;
+  /// For each read that is in panels, the elements that one column has.
+  SmallVector<std::optional<Extent>> panelDepths;
+  /// The column at which the first panel starts.
+  Offset firstPanel;
+};
+} // namespace
+
+/// Returns how `tile` makes the read `index`, which depends on its panel.
+Access ContractionTiler::getPanel(size_t index, const Tile &tile) const {
+  Access read = reads[index];
+  if (const std::optional<Extent> &depth = panelDepths[index]) {
+    Offset before = tile[columns].start;
+    before += firstPanel * -1;
+    // The stride of 1 has counted one element of each earlier column.
+    read.offset += before * *depth;
+    read.offset += before * -1;
+  }
+  return read;
+}
+
+void ContractionTiler::readPackedWeights() {
+  for (auto [read, depth] : llvm::zip_equal(reads, panelDepths)) {
+    auto type =
+        read.source ? cast<RankedTensorType>(read.source.getType()) : nullptr;
+    if (!type || !type.getEncoding())
+      continue;
+    int64_t count = type.getShape().back();
+    for (auto [loop, stride] : llvm::enumerate(read.strides))
+      if (std::cmp_not_equal(loop, columns))
+        stride = stride.getFactor() / count * width;
+    depth = type.getNumElements() / count;
+  }
+}
+
+/// Copies the columns of `task` into scratch, in the panels that a weight has.
+void ContractionTiler::packOperands(const Tile &task) {
+  for (auto [index, read] : llvm::enumerate(reads)) {
+    if (!read.source || !read.variesAlong(columns) || panelDepths[index])
+      continue;
+    SmallVector<Axis> axes;
+    SmallVector<int64_t> loops{columns};
+    Extent depth = 1;
+    for (int64_t loop : nest.getLoops(Role::Reduction)) {
+      if (!read.variesAlong(loop))
+        continue;
+      axes.push_back({loop, nest.loops[loop].extent});
+      loops.push_back(loop);
+      depth = depth * axes.back().size;
+    }
+    Type element = getElementTypeOrSelf(read.source);
+    axes.push_back({columns, llvm::alignTo(schedule.getTaskColumns(), width)});
+    Value scratch = b.addScratch(task, element, axes).source;
+    axes.back().size = width;
+
+    Access original = std::exchange(read, task.place(scratch, axes));
+    panelDepths[index] = depth;
+    firstPanel = task[columns].start;
+    b.forEachTile(task.only(loops), {columns, width}, Remainder::OneTile,
+                  [&](const Tile &panel) {
+                    b.addPack(
+                        panel,
+                        {columns, schedule.getLanes(), schedule.getVectors()},
+                        width, original, getPanel(index, panel));
+                  });
+  }
+}
+
+/// Returns the reduction loop that walks `bound`.
+int64_t ContractionTiler::getWindowLoop(const Bound &bound) const {
+  return *llvm::find_if(llvm::seq(nest.getNumLoops()), [&](int64_t loop) {
+    return bound.steps[loop] != 0 && !nest.loops[loop].indexesResults();
+  });
+}
+
+/// Cuts each window loop to the steps that are not padding for the whole task.
+Tile ContractionTiler::skipPaddedSteps(Tile task) {
+  for (const Access &read : reads) {
+    for (const Bound &bound : read.bounds) {
+      if (rows >= 0 && bound.steps[rows] != 0)
+        continue;
+      int64_t window = getWindowLoop(bound);
+      int64_t steps = task[window].extent.getFactor();
+      Access index{{}, {}, Shape(bound.steps.begin(), bound.steps.end())};
+      index.offset += bound.start;
+      Value first = task.locate(index).buildValue(b, b.getLoc());
+
+      auto constant = [&](int64_t value) -> Value {
+        return arith::ConstantIndexOp::create(b, value);
+      };
+      auto countStepsBefore = [&](int64_t limit) {
+        Value distance = b.createOrFold<arith::SubIOp>(constant(limit), first);
+        distance = b.createOrFold<arith::MaxSIOp>(distance, constant(0));
+        Value count = b.createOrFold<arith::CeilDivUIOp>(
+            distance, constant(bound.steps[window]));
+        return b.createOrFold<arith::MinUIOp>(count, constant(steps));
+      };
+      Value begin = countStepsBefore(0);
+      Value count =
+          b.createOrFold<arith::SubIOp>(countStepsBefore(bound.size), begin);
+      task = task.narrow(window, Extent::of(begin), Extent::of(count),
+                         llvm::to_vector(llvm::seq(steps + 1)));
+    }
+  }
+  return task;
+}
+
+/// Walks the rows of `task`. Each tile that meets padding has a static place.
+void ContractionTiler::forEachRowTile(const Tile &task,
+                                      KernelBuilder::TileBody build) {
+  int64_t height = schedule.getRows();
+  const Bound *bound = rows < 0 ? nullptr : nest.findBound(rows);
+  if (!bound)
+    return b.forEachTile(task, {rows, height}, Remainder::StaticTiles, build);
+
+  int64_t extent = task[rows].extent.getFactor();
+  int64_t window = getWindowLoop(*bound);
+  int64_t reach = bound->steps[window] * (task[window].extent.getFactor() - 1);
+  auto isInside = [&](int64_t row) {
+    int64_t first = bound->start + (row * bound->steps[rows]);
+    return row + height <= extent && first >= 0 &&
+           first + ((height - 1) * bound->steps[rows]) + reach < bound->size;
+  };
+  for (int64_t row = 0, end = 0; row < extent; row = end) {
+    end = std::min(row + height, extent);
+    while (isInside(row) && isInside(end))
+      end += height;
+    b.forEachTile(task.narrow(rows, row, end - row), {rows, height},
+                  Remainder::StaticTiles, build);
+  }
+}
+
+/// Divides `tile` into boxes of rows by window steps that hold no padding.
+SmallVector<Tile> ContractionTiler::skipPaddedRows(const Tile &tile) const {
+  const Bound *bound = rows < 0 ? nullptr : nest.findBound(rows);
+  std::optional<int64_t> firstRow =
+      bound ? tile[rows].start.getStatic() : std::nullopt;
+  if (!firstRow)
+    return {tile};
+
+  int64_t window = getWindowLoop(*bound);
+  auto getRowsInside = [&](int64_t step) {
+    int64_t first = bound->start + (*firstRow * bound->steps[rows]) +
+                    (step * bound->steps[window]);
+    auto countRowsBefore = [&](int64_t limit) {
+      return std::clamp<int64_t>(
+          llvm::divideCeilSigned(limit - first, bound->steps[rows]), 0,
+          tile[rows].extent.getFactor());
+    };
+    return std::pair(countRowsBefore(0), countRowsBefore(bound->size));
+  };
+  SmallVector<Tile> boxes;
+  int64_t steps = tile[window].extent.getFactor();
+  for (int64_t step = 0, end = 0; step < steps; step = end) {
+    auto [begin, stop] = getRowsInside(step);
+    while (end < steps && getRowsInside(end) == std::pair(begin, stop))
+      ++end;
+    boxes.push_back(tile.narrow(rows, begin, stop - begin)
+                        .narrow(window, step, end - step));
+  }
+  return boxes;
+}
+
+void ContractionTiler::buildRegisterTile(const Tile &tile) {
+  int64_t lanes = schedule.getLanes();
+  std::optional<int64_t> count = tile[columns].extent.getStatic();
+  int64_t room = count ? llvm::alignTo(*count, lanes) : width;
+  SmallVector<Axis> axes{{columns, room}};
+  if (rows >= 0)
+    axes.insert(axes.begin(), {rows, tile[rows].extent});
+  Access sums = b.addRegisters(tile, nest.init.getType(), axes);
+  Tile padded = tile.narrow(columns, 0, room);
+  VectorPlan plan{columns, lanes, room / lanes};
+  b.addFill(padded.only(nest.getResultLoops()), plan, sums, nest.init);
+
+  // Panels are padded to whole vectors, which keeps masks out of the inner
+  // loop.
+  SmallVector<Access> inputs;
+  bool isPadded = nest.head.isHarmless();
+  for (auto [index, read] : llvm::enumerate(reads)) {
+    inputs.push_back(getPanel(index, tile));
+    isPadded &=
+        panelDepths[index] || !read.source || !read.variesAlong(columns);
+  }
+  VectorPlan steps{columns, lanes, count || isPadded ? room / lanes : 1,
+                   kStepsPerTurn};
+  if (std::optional<Combiner> combiner = nest.getCombiner()) {
+    // A tile that is smaller than the scheduled one has too few accumulators to
+    // hide their latency, so it keeps several sets.
+    int64_t accumulators =
+        (rows < 0 ? 1 : tile[rows].extent.getFactor()) * steps.vectors;
+    if (schedule.getKind() == KernelKind::Contraction)
+      steps.interleave = std::min<int64_t>(
+          llvm::bit_floor<uint64_t>(schedule.getRows() * schedule.getVectors() /
+                                    accumulators),
+          kStepsPerTurn);
+    // Blocks spill the tile, which a contraction of unknown depth cannot
+    // afford.
+    steps.blocksSums =
+        combiner->isFloatSum() && (schedule.getKind() == KernelKind::Window ||
+                                   nest.loops.back().extent.isStatic());
+  }
+  for (const Tile &box : skipPaddedRows(isPadded ? padded : tile))
+    b.addGeneric(box, steps, inputs, sums, [&](ValueRange elements) {
+      IRMapping mapping;
+      mapping.map(nest.headArgument, elements.back());
+      return nest.head.build(b, elements.drop_back(), nest.headResult, mapping);
+    });
+
+  plan.vectors = count ? plan.vectors : 1;
+  b.addTail(nest, tile, plan, /*isRegisterTile=*/true, sums,
+            [](ValueRange elements) { return elements[0]; });
+}
+
+void ContractionTiler::build() {
+  readPackedWeights();
+  // Consecutive tasks of a contraction share a block of columns, which stays in
+  // L2.
+  SmallVector<Cut> cuts = getTaskCuts(nest, schedule);
+  auto changesColumns = [&](Cut cut) {
+    return cut.loop >= 0 && llvm::any_of(reads, [&](const Access &read) {
+             return read.variesAlong(columns) && read.variesAlong(cut.loop);
+           });
+  };
+  if (schedule.getKind() == KernelKind::Contraction)
+    llvm::stable_sort(cuts, [&](Cut lhs, Cut rhs) {
+      return changesColumns(lhs) && !changesColumns(rhs);
+    });
+
+  // Two multiply-adds start in a cycle, if each needs less than a load.
+  double cycles = (schedule.getKind() == KernelKind::Contraction ? 0.5 : 1.0) /
+                  static_cast<double>(schedule.getLanes());
+  b.forEachTask(Tile(nest), cuts, cycles, [&](const Tile &task) {
+    if (schedule.getPack())
+      packOperands(task);
+    forEachRowTile(skipPaddedSteps(task), [&](const Tile &stripe) {
+      b.forEachTile(stripe, {columns, width}, Remainder::OneTile,
+                    [&](const Tile &tile) { buildRegisterTile(tile); });
+    });
+  });
+}
+
+void ingot::tileContraction(KernelBuilder &b, const Nest &nest,
+                            ScheduleAttr schedule) {
+  ContractionTiler(b, nest, schedule).build();
+}

@@ -1,0 +1,108 @@
+//===- TilePass.cpp - Apply a kernel's schedule ---------------------------===//
+
+#include "KernelSignature.h"
+#include "Lowerings.h"
+#include "ingot/Analysis/View.h"
+#include "ingot/Dialect/IngotOps.h"
+#include "ingot/Tile/Passes.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::ingot {
+#define GEN_PASS_DEF_TILEPASS
+#include "ingot/Tile/Passes.h.inc"
+} // namespace mlir::ingot
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// Returns whether `schedule`, which may have been edited, is one for `nest`.
+static bool suits(ScheduleAttr schedule, const Nest &nest) {
+  int64_t columns = schedule.getVectorLoop();
+  int64_t rows = schedule.getRowLoop();
+  if (columns < 0 || std::max(columns, rows) >= nest.getNumLoops() ||
+      nest.findBound(columns))
+    return false;
+  if (schedule.getKind() == KernelKind::Attention)
+    return isa_and_present<AttentionOp>(nest.anchor);
+  if (rows >= 0 && nest.loops[rows].role != Role::Parallel)
+    return false;
+
+  Role role = nest.loops[columns].role;
+  bool isPadded = llvm::any_of(nest.head.reads, [](const Element &read) {
+    return !read.access.bounds.empty();
+  });
+  if (schedule.getKind() == KernelKind::Elementwise)
+    return !nest.anchor;
+  if (schedule.getKind() == KernelKind::Row)
+    return isa_and_present<SoftmaxOp, NormOp>(nest.anchor) ||
+           (nest.getCombiner() && role == Role::Reduction && !isPadded);
+
+  int64_t width = schedule.getLanes() * schedule.getVectors();
+  for (const Element &read : nest.head.reads)
+    if (auto type = read.access.source ? dyn_cast<RankedTensorType>(
+                                             read.access.source.getType())
+                                       : nullptr)
+      if (type.getEncoding() &&
+          type.getEncoding() != PanelsAttr::get(type.getContext(), width))
+        return false;
+  return nest.init && role == Role::Parallel &&
+         schedule.getTaskColumns() % width == 0 &&
+         (rows < 0 || !nest.findBound(rows) ||
+          schedule.getTaskRows() >= nest.loops[rows].extent.getFactor());
+}
+
+/// Makes the gathers in the new generics read buffers.
+static void loadFromBuffers(func::FuncOp kernel, const IRMapping &buffers) {
+  kernel.walk([&](tensor::ExtractOp extract) {
+    auto generic = extract->getParentOfType<linalg::GenericOp>();
+    if (generic && generic.hasPureBufferSemantics())
+      IRRewriter(extract).replaceOpWithNewOp<memref::LoadOp>(
+          extract, buffers.lookup(View::of(extract.getTensor()).source),
+          extract.getIndices());
+  });
+}
+
+namespace {
+struct TilePass : ingot::impl::TilePassBase<TilePass> {
+  void runOnOperation() override {
+    func::FuncOp kernel = getOperation();
+    ScheduleAttr schedule =
+        getIngotDialect(&getContext()).getKernelAttrHelper().getAttr(kernel);
+    if (!schedule || schedule.getKind() == KernelKind::Generic ||
+        kernel.getNumResults() == 0)
+      return;
+
+    std::optional<Assembly> assembly;
+    std::optional<Nest> nest;
+    if (schedule.getKind() == KernelKind::Assembly)
+      assembly = Assembly::ofKernel(kernel.front());
+    else
+      nest = Nest::ofKernel(kernel.front());
+    if (!assembly && !(nest && suits(schedule, *nest))) {
+      emitError(kernel.getLoc(), "the schedule ")
+          << schedule << " does not suit the kernel "
+          << kernel.getSymNameAttr();
+      return signalPassFailure();
+    }
+
+    IRMapping buffers = addBufferArguments(kernel);
+    KernelBuilder b(kernel.front(), buffers);
+    if (assembly)
+      tileAssembly(b, *assembly, schedule);
+    else if (schedule.getKind() == KernelKind::Elementwise)
+      tileElementwise(b, *nest, schedule);
+    else if (schedule.getKind() == KernelKind::Row)
+      tileRows(b, *nest, schedule);
+    else if (schedule.getKind() == KernelKind::Attention)
+      tileAttention(b, *nest, schedule);
+    else
+      tileContraction(b, *nest, schedule);
+    loadFromBuffers(kernel, buffers);
+    dropTensors(kernel);
+  }
+};
+} // namespace

@@ -1,0 +1,162 @@
+//===- VectorMemory.cpp - Vectors to and from strided buffers -------------===//
+
+#include "VectorMemory.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+Value ingot::spread(ImplicitLocOpBuilder &b, Value value, int64_t lanes) {
+  if (isa<VectorType>(value.getType()))
+    return value;
+  return vector::BroadcastOp::create(b, VectorType::get(lanes, value.getType()),
+                                     value);
+}
+
+Value ingot::buildRamp(ImplicitLocOpBuilder &b, const Extent &stride,
+                       int64_t lanes) {
+  Value steps =
+      vector::StepOp::create(b, VectorType::get(lanes, b.getIndexType()));
+  if (stride == 1)
+    return steps;
+  return arith::MulIOp::create(
+      b, steps, spread(b, stride.buildValue(b, b.getLoc()), lanes));
+}
+
+/// A buffer holds a boolean in a byte, while a vector holds it in a bit. So
+/// booleans pass through memory as i8, in a cast that lowers to nothing.
+static Value asStored(ImplicitLocOpBuilder &b, Value buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  if (!type.getElementType().isInteger(1))
+    return buffer;
+  return UnrealizedConversionCastOp::create(b, type.clone(b.getI8Type()),
+                                            buffer)
+      .getResult(0);
+}
+
+static Value buildZero(ImplicitLocOpBuilder &b, Type type) {
+  return arith::ConstantOp::create(b, b.getZeroAttr(type));
+}
+
+static Value fromStored(ImplicitLocOpBuilder &b, Value stored, Value buffer) {
+  if (getElementTypeOrSelf(stored) == getElementTypeOrSelf(buffer))
+    return stored;
+  return arith::CmpIOp::create(b, arith::CmpIPredicate::ne, stored,
+                               buildZero(b, stored.getType()));
+}
+
+static Value getMask(ImplicitLocOpBuilder &b, Lanes lanes) {
+  if (lanes.mask)
+    return lanes.mask;
+  return arith::ConstantOp::create(
+      b, DenseElementsAttr::get(VectorType::get(lanes.count, b.getI1Type()),
+                                true));
+}
+
+static Value gatherFrom(ImplicitLocOpBuilder &b, Value buffer, Value origin,
+                        Value offsets, Lanes lanes) {
+  Value stored = asStored(b, buffer);
+  auto type = VectorType::get(lanes.count, getElementTypeOrSelf(stored));
+  Value mask = getMask(b, lanes);
+  return fromStored(b,
+                    vector::GatherOp::create(b, type, stored, origin, offsets,
+                                             mask, buildZero(b, type)),
+                    buffer);
+}
+
+Value ingot::loadGathered(ImplicitLocOpBuilder &b, Value buffer,
+                          Value positions, Lanes lanes) {
+  return gatherFrom(b, buffer, buildZero(b, b.getIndexType()), positions,
+                    lanes);
+}
+
+Value ingot::loadStrided(ImplicitLocOpBuilder &b, Value buffer, Value position,
+                         const Extent &stride, Lanes lanes) {
+  auto gather = [&] {
+    return gatherFrom(b, buffer, position, buildRamp(b, stride, lanes.count),
+                      lanes);
+  };
+  if (stride.getFactor() == 1 && !stride.isStatic()) {
+    // This is how a size that may be 1 broadcasts, and most often it does not.
+    Value isUnit = arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
+                                         stride.buildValue(b, b.getLoc()),
+                                         arith::ConstantIndexOp::create(b, 1));
+    auto choice = scf::IfOp::create(
+        b, VectorType::get(lanes.count, getElementTypeOrSelf(buffer)), isUnit,
+        /*withElseRegion=*/true);
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(choice.thenBlock());
+    scf::YieldOp::create(b, loadStrided(b, buffer, position, 1, lanes));
+    b.setInsertionPointToStart(choice.elseBlock());
+    scf::YieldOp::create(b, gather());
+    return choice.getResult(0);
+  }
+  if (stride != 0 && stride != 1)
+    return gather();
+
+  Value stored = asStored(b, buffer);
+  auto type = VectorType::get(lanes.count, getElementTypeOrSelf(stored));
+  Value loaded;
+  if (stride == 0)
+    loaded = memref::LoadOp::create(b, stored, position);
+  else if (lanes.mask)
+    loaded = vector::MaskedLoadOp::create(b, type, stored, position, lanes.mask,
+                                          buildZero(b, type));
+  else
+    loaded = vector::LoadOp::create(b, type, stored, position);
+  return fromStored(b, loaded, buffer);
+}
+
+void ingot::storeStrided(ImplicitLocOpBuilder &b, Value value, Value buffer,
+                         Value position, const Extent &stride, Lanes lanes) {
+  if (stride != 0)
+    value = spread(b, value, lanes.count);
+  else if (isa<VectorType>(value.getType()))
+    value = vector::ExtractOp::create(b, value, 0);
+  Value stored = asStored(b, buffer);
+  if (stored != buffer) {
+    auto vectorType = dyn_cast<VectorType>(value.getType());
+    value = arith::ExtUIOp::create(
+        b, vectorType ? Type(vectorType.clone(b.getI8Type())) : b.getI8Type(),
+        value);
+  }
+
+  if (stride == 0) {
+    memref::StoreOp::create(b, value, stored, position);
+  } else if (stride != 1) {
+    Value offsets = buildRamp(b, stride, lanes.count);
+    vector::ScatterOp::create(b, Type(), stored, position, offsets,
+                              getMask(b, lanes), value);
+  } else if (lanes.mask) {
+    vector::MaskedStoreOp::create(b, stored, position, lanes.mask, value);
+  } else {
+    vector::StoreOp::create(b, value, stored, position);
+  }
+}
+
+void ingot::transposeVectors(ImplicitLocOpBuilder &b,
+                             MutableArrayRef<Value> rows) {
+  // Each round swaps the two off-diagonal quarters of every square of twice
+  // `half` elements, which keeps all but the widest shuffles within 128 bits.
+  int64_t size = std::ssize(rows);
+  for (int64_t half = size / 2; half >= 1; half /= 2) {
+    SmallVector<int64_t> upper;
+    SmallVector<int64_t> lower;
+    for (int64_t lane : llvm::seq(size)) {
+      upper.push_back((lane & half) != 0 ? size + lane - half : lane);
+      lower.push_back(upper.back() + half);
+    }
+    for (int64_t row : llvm::seq(size)) {
+      if ((row & half) != 0)
+        continue;
+      Value first =
+          vector::ShuffleOp::create(b, rows[row], rows[row + half], upper);
+      rows[row + half] =
+          vector::ShuffleOp::create(b, rows[row], rows[row + half], lower);
+      rows[row] = first;
+    }
+  }
+}
