@@ -20,4 +20,3 @@ ingot_library(Import
   Tosa/Upstream.cpp
   Tosa/Window.cpp
   LINK IngotAnalysis IngotNormalize)
-set_target_properties(IngotImport PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)

@@ -47,6 +47,27 @@ static TypedAttr getSignless(TypedAttr attribute) {
   return attribute;
 }
 
+/// Splits an unsigned clamp into a maximum and a minimum. Its verifier would
+/// take signless bounds for signed ones, and find them out of order.
+static void splitUnsignedClamp(tosa::ClampOp clamp) {
+  if (!holdsUnsigned(clamp.getInput()))
+    return;
+  ImplicitLocOpBuilder b(clamp.getLoc(), clamp);
+  TensorType input = clamp.getInput().getType();
+  SmallVector<int64_t> ones(input.hasRank() ? input.getRank() : 0, 1);
+  auto buildBound = [&](Attribute bound) -> Value {
+    TypedAttr scalar = getSignless(cast<TypedAttr>(bound));
+    auto type = RankedTensorType::get(ones, scalar.getType());
+    return tosa::ConstOp::create(b, type, DenseElementsAttr::get(type, scalar));
+  };
+  Value raised = tosa::MaximumOp::create(b, input, clamp.getInput(),
+                                         buildBound(clamp.getMinVal()));
+  Value lowered = tosa::MinimumOp::create(b, clamp.getType(), raised,
+                                          buildBound(clamp.getMaxVal()));
+  clamp.replaceAllUsesWith(lowered);
+  clamp.erase();
+}
+
 /// Keeps in attributes what the types of `op` are about to lose.
 static void recordSignedness(Operation *op) {
   if (!isa_and_present<tosa::TosaDialect>(op->getDialect()) ||
@@ -84,6 +105,7 @@ namespace {
 struct DropSignedness : ingot::impl::DropSignednessPassBase<DropSignedness> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
+    function.walk(splitUnsignedClamp);
     function.walk(recordSignedness);
     function.walk(makeSignless);
     auto convert = [](TypeRange types) {

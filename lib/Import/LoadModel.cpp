@@ -4,6 +4,8 @@
 
 #include "ingot/Dialect/IngotDialect.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -48,6 +50,41 @@ static std::unique_ptr<MemoryBuffer> readModelFile(StringRef path,
                  : std::move(*file);
 }
 
+/// Returns whether `text` has a spelling that TOSA dropped in version 1.0.
+static bool isOldTosa(StringRef text) {
+  constexpr StringLiteral kSpellings[] = {
+      "\"tosa.const\"() {value =", "\"tosa.const\"() <{value =", "{new_shape =",
+      "tosa.fully_connected"};
+  return llvm::any_of(kSpellings,
+                      [&](StringRef s) { return text.contains(s); });
+}
+
+/// Turns a constant resource of one element into a splat. TOSA's verifiers
+/// abort on a zero point that is a resource.
+static LogicalResult inlineScalarResource(Operation *op) {
+  if (!op->hasTrait<OpTrait::ConstantLike>())
+    return success();
+  for (NamedAttribute attribute : op->getAttrDictionary()) {
+    auto resource = dyn_cast<DenseResourceElementsAttr>(attribute.getValue());
+    if (!resource || !resource.getType().hasStaticShape() ||
+        resource.getNumElements() != 1 ||
+        !resource.getElementType().isIntOrFloat())
+      continue;
+    DenseResourceElementsHandle handle = resource.getRawHandle();
+    const AsmResourceBlob *blob = handle.getBlob();
+    size_t bytes =
+        llvm::divideCeil(resource.getElementType().getIntOrFloatBitWidth(), 8);
+    if (!blob || blob->getData().size() < bytes)
+      return emitError(op->getLoc(),
+                       "the model does not hold the data of dense_resource<")
+             << handle.getKey() << ">";
+    op->setAttr(attribute.getName(),
+                DenseElementsAttr::getFromRawBuffer(
+                    resource.getType(), blob->getData().take_front(bytes)));
+  }
+  return success();
+}
+
 OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
   std::unique_ptr<MemoryBuffer> file =
       readModelFile(path, FileLineColLoc::get(&context, path, 0, 0));
@@ -60,8 +97,24 @@ OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
   // name make a better message than the first one that fails to parse.
   context.allowUnregisteredDialects();
 
+  StringRef contents = file->getBuffer();
   // Resources share the ownership of the file, in place of copying it.
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(file), SMLoc());
-  return parseSourceFile<ModuleOp>(sources, ParserConfig(&context));
+  ScopedDiagnosticHandler explainOldTosa(&context, [&](Diagnostic &diagnostic) {
+    if (isOldTosa(contents))
+      diagnostic
+          << " (this looks like TOSA 0.80; export the model as TOSA 1.0)";
+    return failure();
+  });
+
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
+      sources, ParserConfig(&context, /*verifyAfterParse=*/false));
+  if (!module)
+    return nullptr;
+  WalkResult walk = module->walk(
+      [](Operation *op) -> WalkResult { return inlineScalarResource(op); });
+  if (walk.wasInterrupted() || failed(verify(*module)))
+    return nullptr;
+  return module;
 }

@@ -40,9 +40,9 @@ static void propagateCasts(func::FuncOp entry) {
       ->getCanonicalizationPatterns(patterns);
   context->getLoadedDialect<tensor::TensorDialect>()
       ->getCanonicalizationPatterns(patterns);
-  for (RegisteredOperationName name :
-       context->getRegisteredOperationsByDialect("tensor"))
-    name.getCanonicalizationPatterns(patterns, context);
+  for (RegisteredOperationName name : context->getRegisteredOperations())
+    if (isa<tensor::TensorDialect>(name.getDialect()))
+      name.getCanonicalizationPatterns(patterns, context);
   // A cast that stays is still correct, so convergence does not matter.
   (void)applyOpPatternsGreedily(
       ops, std::move(patterns),

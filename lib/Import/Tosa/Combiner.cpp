@@ -6,6 +6,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 using arith::AtomicRMWKind;
 
 Combiner Combiner::sum(Type element) {
@@ -46,7 +47,7 @@ Value Combiner::build(TosaBuilder &b, Value lhs, Value rhs) const {
   return arith::getReductionOp(kind, b, b.getLoc(), lhs, rhs);
 }
 
-Value ingot::buildSaturation(TosaBuilder &b, Value value, Type type) {
+Value from_tosa::buildSaturation(TosaBuilder &b, Value value, Type type) {
   Type wide = value.getType();
   if (wide == type)
     return value;

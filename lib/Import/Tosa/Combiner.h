@@ -7,7 +7,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 
-namespace mlir::ingot {
+namespace mlir::ingot::from_tosa {
 
 /// An associative operation on scalars of one type.
 struct Combiner {
@@ -29,6 +29,6 @@ struct Combiner {
 /// Builds the nearest value to the i32 `value` that the integer `type` holds.
 Value buildSaturation(TosaBuilder &b, Value value, Type type);
 
-} // namespace mlir::ingot
+} // namespace mlir::ingot::from_tosa
 
 #endif // INGOT_LIB_IMPORT_TOSA_COMBINER_H

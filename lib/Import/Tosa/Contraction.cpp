@@ -6,6 +6,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 
 namespace {
 struct Factor {
@@ -29,7 +30,7 @@ static Value buildProducts(TosaBuilder &b, Operation *op,
       });
 }
 
-FailureOr<Value> ingot::lower(tosa::MatMulOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::MatMulOp op, TosaBuilder &b) {
   Shape left = getShape(op.getA());
   Shape right = getShape(op.getB());
   FailureOr<Extent> batches =
@@ -150,15 +151,15 @@ static FailureOr<Value> lowerConvolution(ConvOp op, TosaBuilder &b) {
                           inputChannel, indices);
 }
 
-FailureOr<Value> ingot::lower(tosa::Conv2DOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::Conv2DOp op, TosaBuilder &b) {
   return lowerConvolution(op, b);
 }
 
-FailureOr<Value> ingot::lower(tosa::Conv3DOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::Conv3DOp op, TosaBuilder &b) {
   return lowerConvolution(op, b);
 }
 
-FailureOr<Value> ingot::lower(tosa::DepthwiseConv2DOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::DepthwiseConv2DOp op, TosaBuilder &b) {
   FailureOr<SmallVector<int64_t>> weights = getFilterShape(b, op.getWeight());
   if (failed(weights) ||
       failed(b.sizes.unify(Extent::of(op.getInput(), 3), (*weights)[2],

@@ -7,6 +7,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 
 /// In a `tosa.const_shape`, a size that follows from the others.
 static constexpr int64_t kInferredSize = -1;
@@ -36,15 +37,15 @@ static FailureOr<SmallVector<int64_t>> getAmounts(TosaBuilder &b, Value shape,
   return amounts;
 }
 
-FailureOr<Value> ingot::lower(tosa::ConstOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ConstOp op, TosaBuilder &b) {
   return arith::ConstantOp::create(b, op.getValues()).getResult();
 }
 
-FailureOr<Value> ingot::lower(tosa::IdentityOp op, TosaBuilder &) {
+FailureOr<Value> from_tosa::lower(tosa::IdentityOp op, TosaBuilder &) {
   return Value(op.getInput1());
 }
 
-FailureOr<Value> ingot::lower(tosa::ReshapeOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ReshapeOp op, TosaBuilder &b) {
   size_t rank = cast<tosa::shapeType>(op.getShape().getType()).getRank();
   FailureOr<SmallVector<int64_t>> sizes =
       getAmounts(b, op.getShape(), rank, kInferredSize, "sizes");
@@ -74,13 +75,13 @@ FailureOr<Value> ingot::lower(tosa::ReshapeOp op, TosaBuilder &b) {
   return buildReshape(b, b.getLoc(), op.getInput1(), shape);
 }
 
-FailureOr<Value> ingot::lower(tosa::TransposeOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::TransposeOp op, TosaBuilder &b) {
   return View::of(op.getInput1())
       .permute(llvm::to_vector_of<int64_t>(op.getPerms()))
       .build(b, b.getLoc());
 }
 
-FailureOr<Value> ingot::lower(tosa::ReverseOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ReverseOp op, TosaBuilder &b) {
   View view = View::of(op.getInput1());
   if (view.getRank() == 0 || view.sizes[op.getAxis()] == 0)
     return Value(op.getInput1());
@@ -89,7 +90,7 @@ FailureOr<Value> ingot::lower(tosa::ReverseOp op, TosaBuilder &b) {
       .build(b, b.getLoc());
 }
 
-FailureOr<Value> ingot::lower(tosa::SliceOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::SliceOp op, TosaBuilder &b) {
   View view = View::of(op.getInput1());
   FailureOr<SmallVector<int64_t>> starts =
       getAmounts(b, op.getStart(), view.getRank(), 0, "starts");
@@ -114,7 +115,7 @@ FailureOr<Value> ingot::lower(tosa::SliceOp op, TosaBuilder &b) {
   return view.build(b, b.getLoc());
 }
 
-FailureOr<Value> ingot::lower(tosa::TileOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::TileOp op, TosaBuilder &b) {
   View view = View::of(op.getInput1());
   Shape shape = view.sizes;
   FailureOr<SmallVector<int64_t>> multiples = getAmounts(
@@ -138,7 +139,7 @@ FailureOr<Value> ingot::lower(tosa::TileOp op, TosaBuilder &b) {
   return buildReshape(b, b.getLoc(), view.build(b, b.getLoc()), shape);
 }
 
-FailureOr<Value> ingot::lower(tosa::PadOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::PadOp op, TosaBuilder &b) {
   size_t rank = op.getInput1().getType().getRank();
   FailureOr<SmallVector<int64_t>> padding =
       getAmounts(b, op.getPadding(), 2 * rank, 0, "amounts of padding");
@@ -147,7 +148,7 @@ FailureOr<Value> ingot::lower(tosa::PadOp op, TosaBuilder &b) {
   return b.buildPad(op.getInput1(), *padding, b.getScalar(op.getPadConst()));
 }
 
-FailureOr<Value> ingot::lower(tosa::ConcatOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ConcatOp op, TosaBuilder &b) {
   ValueRange inputs = op.getInput1();
   Shape shape = getShape(inputs.front());
   for (Value input : inputs.drop_front())
@@ -162,7 +163,7 @@ FailureOr<Value> ingot::lower(tosa::ConcatOp op, TosaBuilder &b) {
   return tensor::ConcatOp::create(b, op.getAxis(), inputs).getResult();
 }
 
-FailureOr<Value> ingot::lower(tosa::GatherOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::GatherOp op, TosaBuilder &b) {
   Shape values = getShape(op.getValues());
   Shape indices = getShape(op.getIndices());
   if (failed(b.sizes.unify(values[0], indices[0],

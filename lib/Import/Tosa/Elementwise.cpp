@@ -5,6 +5,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 
 /// Returns the operands that broadcast, without shifts and zero points.
 static ValueRange getElementwiseInputs(Operation *op) {
@@ -33,8 +34,8 @@ static FailureOr<Shape> broadcastShapes(TosaBuilder &b, ValueRange inputs) {
   return shape;
 }
 
-std::optional<FailureOr<Value>> ingot::lowerElementwise(Operation *op,
-                                                        TosaBuilder &b) {
+std::optional<FailureOr<Value>> from_tosa::lowerElementwise(Operation *op,
+                                                            TosaBuilder &b) {
   Formula formula = getFormula(op, b);
   if (!formula)
     return std::nullopt;

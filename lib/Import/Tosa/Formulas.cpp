@@ -16,6 +16,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 using arith::CmpFPredicate;
 using arith::CmpIPredicate;
 
@@ -245,7 +246,7 @@ static Value buildCast(TosaBuilder &b, Value x, Type type) {
   return b.convert(x, type, b.isUnsigned() || source.isInteger(1));
 }
 
-Formula ingot::getFormula(Operation *op, TosaBuilder &b) {
+Formula from_tosa::getFormula(Operation *op, TosaBuilder &b) {
   if (op->getNumOperands() == 0)
     return nullptr;
   Type element = getElementTypeOrSelf(op->getOperand(0));

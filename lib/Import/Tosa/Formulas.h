@@ -7,7 +7,7 @@
 
 #include <functional>
 
-namespace mlir::ingot {
+namespace mlir::ingot::from_tosa {
 
 /// Builds one element of a result from one element of each input.
 using Formula = std::function<Value(ValueRange elements)>;
@@ -16,6 +16,6 @@ using Formula = std::function<Value(ValueRange elements)>;
 /// is elementwise and is defined for its element type.
 Formula getFormula(Operation *op, TosaBuilder &b);
 
-} // namespace mlir::ingot
+} // namespace mlir::ingot::from_tosa
 
 #endif // INGOT_LIB_IMPORT_TOSA_FORMULAS_H

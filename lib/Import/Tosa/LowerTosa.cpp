@@ -26,6 +26,7 @@ namespace mlir::ingot {
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 
 /// Returns the most static form of `tensor` that casts have made it from.
 static Value skipCasts(Value tensor) {

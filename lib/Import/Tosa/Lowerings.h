@@ -13,7 +13,7 @@
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Transforms/DialectConversion.h"
 
-namespace mlir::ingot {
+namespace mlir::ingot::from_tosa {
 
 // Contraction.cpp
 FailureOr<Value> lower(tosa::MatMulOp op, TosaBuilder &b);
@@ -65,6 +65,6 @@ private:
   FrozenRewritePatternSet patterns;
 };
 
-} // namespace mlir::ingot
+} // namespace mlir::ingot::from_tosa
 
 #endif // INGOT_LIB_IMPORT_TOSA_LOWERINGS_H

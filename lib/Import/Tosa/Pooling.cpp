@@ -8,6 +8,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 
 static constexpr int64_t kNoDilation[] = {1, 1};
 
@@ -36,7 +37,7 @@ static FailureOr<Value> buildPool(TosaBuilder &b, Value image,
       [&](ValueRange x) { return combiner.build(b, x[2], term(x[0])); });
 }
 
-FailureOr<Value> ingot::lower(tosa::MaxPool2dOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::MaxPool2dOp op, TosaBuilder &b) {
   Combiner maximum = Combiner::maximum(getElementTypeOrSelf(op.getInput()),
                                        op.getNanMode(), b.isUnsigned());
   return buildPool(b, op.getInput(), getPoolWindow(op), maximum,
@@ -93,7 +94,7 @@ static Value buildIntegerAverage(TosaBuilder &b, Value sum, Value count) {
                                     tosa::RoundingMode::SINGLE_ROUND);
 }
 
-FailureOr<Value> ingot::lower(tosa::AvgPool2dOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::AvgPool2dOp op, TosaBuilder &b) {
   Value image = op.getInput();
   Type element = getElementTypeOrSelf(op.getType());
   bool isFloat = isa<FloatType>(element);

@@ -5,6 +5,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 
 static Value reduceAxis(TosaBuilder &b, Value input, int64_t axis,
                         Combiner combiner) {
@@ -36,34 +37,34 @@ static FailureOr<Value> reduceBooleans(TosaBuilder &b, Value input,
   return reduceAxis(b, input, axis, {kind, b.getI1Type()});
 }
 
-FailureOr<Value> ingot::lower(tosa::ReduceAllOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ReduceAllOp op, TosaBuilder &b) {
   return reduceBooleans(b, op.getInput(), op.getAxis(),
                         arith::AtomicRMWKind::andi);
 }
 
-FailureOr<Value> ingot::lower(tosa::ReduceAnyOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ReduceAnyOp op, TosaBuilder &b) {
   return reduceBooleans(b, op.getInput(), op.getAxis(),
                         arith::AtomicRMWKind::ori);
 }
 
-FailureOr<Value> ingot::lower(tosa::ReduceMaxOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ReduceMaxOp op, TosaBuilder &b) {
   return reduceAxis(b, op.getInput(), op.getAxis(),
                     Combiner::maximum(getElementTypeOrSelf(op.getInput()),
                                       op.getNanMode(), b.isUnsigned()));
 }
 
-FailureOr<Value> ingot::lower(tosa::ReduceMinOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ReduceMinOp op, TosaBuilder &b) {
   return reduceAxis(b, op.getInput(), op.getAxis(),
                     Combiner::minimum(getElementTypeOrSelf(op.getInput()),
                                       op.getNanMode(), b.isUnsigned()));
 }
 
-FailureOr<Value> ingot::lower(tosa::ReduceProductOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ReduceProductOp op, TosaBuilder &b) {
   return reduceAxis(b, op.getInput(), op.getAxis(),
                     Combiner::product(getElementTypeOrSelf(op.getInput())));
 }
 
-FailureOr<Value> ingot::lower(tosa::ReduceSumOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ReduceSumOp op, TosaBuilder &b) {
   return reduceAxis(b, op.getInput(), op.getAxis(),
                     Combiner::sum(getElementTypeOrSelf(op.getInput())));
 }

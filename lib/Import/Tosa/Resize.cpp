@@ -12,6 +12,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 
 namespace {
 /// Pixel `i` of the result lies at `(i * step + offset) / unit` in the image,
@@ -103,7 +104,7 @@ static Value buildResizedPixel(TosaBuilder &b, tosa::ResizeOp op,
   return b.convert(pixel, element);
 }
 
-FailureOr<Value> ingot::lower(tosa::ResizeOp op, TosaBuilder &b) {
+FailureOr<Value> from_tosa::lower(tosa::ResizeOp op, TosaBuilder &b) {
   SmallVector<SmallVector<int64_t>, 3> operands;
   for (Value operand : op->getOperands().drop_front()) {
     FailureOr<SmallVector<int64_t>> values = b.getConstantShape(operand);

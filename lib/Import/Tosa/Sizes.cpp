@@ -7,6 +7,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 using arith::CmpIPredicate;
 
 Extent Sizes::buildOnce(Kind kind, const Extent &lhs, const Extent &rhs,

@@ -5,7 +5,7 @@
 
 #include "ingot/Analysis/Extent.h"
 
-namespace mlir::ingot {
+namespace mlir::ingot::from_tosa {
 
 /// Computes with sizes, and checks what ops demand of them. Static sizes are
 /// dealt with at once, and others by ops at the builder's insertion point.
@@ -69,6 +69,6 @@ private:
   SmallVector<Broadcast, 0> broadcasts;
 };
 
-} // namespace mlir::ingot
+} // namespace mlir::ingot::from_tosa
 
 #endif // INGOT_LIB_IMPORT_TOSA_SIZES_H

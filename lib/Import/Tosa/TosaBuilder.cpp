@@ -9,6 +9,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 
 void TosaBuilder::moveTo(Operation *op) {
   subject = op;
@@ -149,7 +150,7 @@ Value TosaBuilder::getConstant(Type type, int64_t value) {
   return arith::ConstantOp::create(*this, getIntegerAttr(type, value));
 }
 
-bool ingot::isZeroTensor(Value tensor) {
+bool from_tosa::isZeroTensor(Value tensor) {
   return matchPattern(tensor, m_Zero()) ||
          matchPattern(tensor, m_AnyZeroFloat());
 }

@@ -6,7 +6,7 @@
 #include "Sizes.h"
 #include "ingot/Analysis/View.h"
 
-namespace mlir::ingot {
+namespace mlir::ingot::from_tosa {
 
 /// An input of a generic, and the element of it that an iteration reads.
 struct Access {
@@ -87,6 +87,6 @@ private:
 /// Returns whether `tensor` is a constant that holds only zeros.
 bool isZeroTensor(Value tensor);
 
-} // namespace mlir::ingot
+} // namespace mlir::ingot::from_tosa
 
 #endif // INGOT_LIB_IMPORT_TOSA_TOSABUILDER_H

@@ -9,6 +9,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 
 UpstreamLowering::UpstreamLowering(MLIRContext *context) {
   types.addConversion([](Type type) { return type; });

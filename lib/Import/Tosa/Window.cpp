@@ -4,6 +4,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+using namespace mlir::ingot::from_tosa;
 
 FailureOr<Shape> Window::getPositions(TosaBuilder &b, Value image) const {
   Shape shape = getShape(image);

@@ -5,7 +5,7 @@
 
 #include "TosaBuilder.h"
 
-namespace mlir::ingot {
+namespace mlir::ingot::from_tosa {
 
 /// The window of a convolution or a pooling. An image has a batch axis, the
 /// axes that the window slides along, and a channel axis.
@@ -26,6 +26,6 @@ struct Window {
               AffineExpr channel) const;
 };
 
-} // namespace mlir::ingot
+} // namespace mlir::ingot::from_tosa
 
 #endif // INGOT_LIB_IMPORT_TOSA_WINDOW_H

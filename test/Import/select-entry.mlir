@@ -1,0 +1,35 @@
+// RUN: ingot-opt %s --split-input-file --ingot-select-entry | FileCheck %s
+
+// CHECK:      module attributes {ingot.target = "x86-64-v3"} {
+// CHECK-NEXT:   func.func @main(%[[X:.+]]: tensor<4xf32>)
+// CHECK-NEXT:     %[[A:.+]] = tosa.tanh %[[X]]
+// CHECK-NEXT:     %[[B:.+]] = tosa.tanh %[[A]]
+// CHECK-NEXT:     return %[[B]]
+// CHECK-NOT:    func.func
+module attributes {ingot.target = "x86-64-v3", tfl.schema_version = 3 : i32} {
+  func.func private @layer(%x: tensor<4xf32>) -> tensor<4xf32> {
+    %0 = tosa.tanh %x : (tensor<4xf32>) -> tensor<4xf32>
+    return %0 : tensor<4xf32>
+  }
+  func.func private @twice(%x: tensor<4xf32>) -> tensor<4xf32> {
+    %0 = call @layer(%x) : (tensor<4xf32>) -> tensor<4xf32>
+    %1 = call @layer(%0) : (tensor<4xf32>) -> tensor<4xf32>
+    return %1 : tensor<4xf32>
+  }
+  func.func @forward(%x: tensor<4xf32>) -> tensor<4xf32> {
+    %0 = call @twice(%x) : (tensor<4xf32>) -> tensor<4xf32>
+    return %0 : tensor<4xf32>
+  }
+}
+
+// -----
+
+// CHECK:      module {
+// CHECK-NEXT:   func.func @main(%{{.+}}: tensor<2xi8>)
+// CHECK-NOT:    func.func
+func.func @other() {
+  return
+}
+func.func private @main(%x: tensor<2xi8>) -> tensor<2xi8> {
+  return %x : tensor<2xi8>
+}
