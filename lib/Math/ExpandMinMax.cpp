@@ -29,11 +29,24 @@ static Term propagateNaN(Term (*bound)(Term, Term), Term a, Term b) {
   return select(isNaN(b), b, bounded);
 }
 
+/// Applies `bound` so that a NaN yields to the other operand. LLVM could do
+/// this, but narrows it to f16 where it can, and then calls fmaxf.
+static Term ignoreNaN(Term (*bound)(Term, Term), Term a, Term b) {
+  if (isNeverNaN(b))
+    return bound(b, a);
+  Term bounded = bound(a, b);
+  return isNeverNaN(a) ? bounded : select(isNaN(a), b, bounded);
+}
+
 static Terms expandMinMax(Operation *op, ArrayRef<Term> operands) {
   if (isa<arith::MaximumFOp>(op))
     return {propagateNaN(atLeast, operands[0], operands[1])};
   if (isa<arith::MinimumFOp>(op))
     return {propagateNaN(atMost, operands[0], operands[1])};
+  if (isa<arith::MaxNumFOp>(op))
+    return {ignoreNaN(atLeast, operands[0], operands[1])};
+  if (isa<arith::MinNumFOp>(op))
+    return {ignoreNaN(atMost, operands[0], operands[1])};
   if (isa<math::ClampFOp>(op))
     return {propagateNaN(
         atLeast, propagateNaN(atMost, operands[0], operands[2]), operands[1])};

@@ -44,11 +44,12 @@ def ExpandFunctionsPass : Pass<"ingot-expand-functions"> {
 }
 
 def ExpandMinMaxPass : Pass<"ingot-expand-min-max"> {
-  let summary = "Replace minimum, maximum and clamp by selects that keep NaN";
+  let summary = "Replace minimum, maximum and clamp by selects";
   let description = [{
     Ordering -0 below +0 makes `arith.maximumf` cost up to six instructions on
     x86. This pass gives that up and still propagates NaN, which takes one
-    instruction if an operand is a constant.
+    instruction if an operand is a constant. `arith.maxnumf` and
+    `arith.minnumf` become selects too, and still ignore NaN.
 
     ```mlir
     %y = arith.maximumf %x, %zero : f32
