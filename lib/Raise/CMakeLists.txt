@@ -2,8 +2,14 @@ ingot_library(Raise
   Attention.cpp
   Composition.cpp
   Decompose.cpp
+  Elements.cpp
+  EvaluateCopies.cpp
+  EvaluateGeneric.cpp
+  FoldConstants.cpp
   Formulas.cpp
   Generics.cpp
+  LaneOps.cpp
+  Lanes.cpp
   Passes.cpp
   RaiseAttention.cpp
   RaiseNorm.cpp
@@ -11,4 +17,4 @@ ingot_library(Raise
   Root.cpp
   Rows.cpp
   Term.cpp
-  LINK IngotAnalysis)
+  LINK IngotAnalysis IngotNormalize)

@@ -2,11 +2,16 @@
 
 #include "ingot/Raise/Passes.h"
 
+#include "ingot/Normalize/Passes.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
 
 void ingot::addRaisePasses(OpPassManager &pm) {
+  // Folding comes first, since an epsilon or a count may be computed. What it
+  // finds to be a splat has to become a scalar before the matchers look.
+  pm.addPass(createFoldConstantsPass());
+  addNormalizePasses(pm);
   pm.addPass(createRaiseSoftmaxPass());
   pm.addPass(createRaiseNormPass());
   pm.addPass(createRaiseAttentionPass());

@@ -54,6 +54,8 @@ static bool isLength(const Term &term, const Extent &length) {
 
 /// Matches `sum(x) / n` and `sum(x) * (1 / n)`.
 static std::optional<RowReduction> matchMean(const Term &term) {
+  if (auto sum = matchRowSum(term); sum && sum->rows.length == 1)
+    return sum;
   for (const auto &[total, n] : matchFactor(term, -1))
     if (auto sum = matchRowSum(total); sum && isLength(n, sum->rows.length))
       return sum;
