@@ -51,8 +51,13 @@ FailureOr<CodeGenerator> CodeGenerator::create(const Target &target,
 }
 
 std::string CodeGenerator::getFeatures() const {
-  SmallVector<StringRef> features;
-  llvm::X86::getFeaturesForCPU(machine->getTargetCPU(), features);
+  SmallVector<StringRef> listed;
+  llvm::X86::getFeaturesForCPU(machine->getTargetCPU(), listed);
+  llvm::StringMap<bool> implied;
+  for (StringRef feature : listed)
+    llvm::X86::updateImpliedFeatures(feature, /*Enabled=*/true, implied);
+  SmallVector<StringRef> features(implied.keys());
+  llvm::sort(features);
   return llvm::join(features, ",");
 }
 
