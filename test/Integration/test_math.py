@@ -269,3 +269,22 @@ def test_conversions_round_once(harness):
     n = m.graph.input([0, -2049, 2051, 65519, 65520, 2**60], "i64")
     m.expect("i64 to f16", m.cast("sitofp", n, "f16"), n.data.astype(np.float16))
     m.check(harness)
+
+
+def test_bf16_is_moved_and_computed_without_a_library(harness):
+    """Every compilation fails if its object needs a helper such as __truncsfbf2."""
+    x = np.arange(-16, 17, dtype=np.float32).reshape(3, 11) / 4
+    model = """
+    func.func @main(%x: tensor<3x11xf32>) -> tensor<11x6xf32> {
+      %0 = tosa.cast %x : (tensor<3x11xf32>) -> tensor<3x11xbf16>
+      %1 = arith.mulf %0, %0 : tensor<3x11xbf16>
+      %2 = arith.cmpf olt, %0, %1 : tensor<3x11xbf16>
+      %3 = arith.select %2, %0, %1 : tensor<3x11xi1>, tensor<3x11xbf16>
+      %4 = tosa.concat %3, %1 {axis = 0 : i32}
+          : (tensor<3x11xbf16>, tensor<3x11xbf16>) -> tensor<6x11xbf16>
+      %5 = tosa.transpose %4 {perms = array<i32: 1, 0>} : (tensor<6x11xbf16>) -> tensor<11x6xbf16>
+      %6 = tosa.cast %5 : (tensor<11x6xbf16>) -> tensor<11x6xf32>
+      return %6 : tensor<11x6xf32>
+    }"""
+    (actual,) = run(harness.compile(model), [x], 1)
+    np.testing.assert_array_equal(actual, np.concatenate([np.minimum(x, x * x), x * x]).T)
