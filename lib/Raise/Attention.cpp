@@ -63,9 +63,11 @@ static std::optional<SumOfProducts> matchSumOfProducts(Value tensor) {
       summed = summed * result->sizes[loop];
     }
   shape.push_back(summed);
-  for (std::optional<View> *view : {&lhs, &rhs, &result})
-    if (!(*view = (*view)->permute(*order).reshape(shape)))
+  for (std::optional<View> *view : {&lhs, &rhs, &result}) {
+    *view = (*view)->permute(*order).reshape(shape);
+    if (!*view)
       return std::nullopt;
+  }
   return SumOfProducts{*lhs, *rhs, *result};
 }
 

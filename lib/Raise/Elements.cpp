@@ -48,6 +48,18 @@ void StaticLayout::getPositions(int64_t first,
   }
 }
 
+const char *ingot::findSourceData(const KnownTensors &known, const View &view) {
+  std::optional<StaticLayout> layout = StaticLayout::of(view);
+  if (!layout || !known.contains(view.source))
+    return nullptr;
+  int64_t first = layout->offset;
+  int64_t last = first;
+  for (auto [size, stride] : llvm::zip_equal(layout->sizes, layout->strides))
+    (stride < 0 ? first : last) += (size - 1) * stride;
+  int64_t count = cast<ShapedType>(view.source.getType()).getNumElements();
+  return first >= 0 && last < count ? known.at(view.source).data() : nullptr;
+}
+
 void ingot::copyElements(int64_t elementBytes, const char *from,
                          const StaticLayout &fromLayout, char *to,
                          const StaticLayout &toLayout) {

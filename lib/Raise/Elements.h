@@ -29,6 +29,13 @@ struct StaticLayout {
 /// The bytes of a tensor, in row-major order.
 using Bytes = SmallVector<char, 0>;
 
+/// The row-major elements of each tensor that an op reads, or reads a view of.
+using KnownTensors = llvm::SmallDenseMap<Value, ArrayRef<char>>;
+
+/// Returns the data of the source of `view`, or null unless that is known and
+/// `view` is static and stays within it.
+const char *findSourceData(const KnownTensors &known, const View &view);
+
 /// Copies the elements of `from`, each of `elementBytes`, to those of `to`.
 void copyElements(int64_t elementBytes, const char *from,
                   const StaticLayout &fromLayout, char *to,

@@ -9,9 +9,6 @@
 
 namespace mlir::ingot {
 
-/// The row-major elements of each tensor that an op reads, or reads a view of.
-using KnownTensors = llvm::SmallDenseMap<Value, ArrayRef<char>>;
-
 /// Each of these returns the elements of the op's one result, which must have a
 /// static shape and a type that fits a lane. It fails for an op that it cannot
 /// run, and for one whose run would report an error.

@@ -13,7 +13,8 @@ static LogicalResult insertPart(Value part, const KnownTensors &known,
                                 Bytes &bytes) {
   View view = View::of(part);
   std::optional<StaticLayout> from = StaticLayout::of(view);
-  if (!from || !known.contains(view.source))
+  const char *data = findSourceData(known, view);
+  if (!data)
     return failure();
   StaticLayout to = StaticLayout::of(type.getShape());
   for (auto [axis, size] : llvm::enumerate(view.sizes)) {
@@ -23,8 +24,8 @@ static LogicalResult insertPart(Value part, const KnownTensors &known,
     to.sizes[axis] = size.getFactor();
     to.offset += corner[axis] * to.strides[axis];
   }
-  copyElements(getElementBytes(type.getElementType()),
-               known.at(view.source).data(), *from, bytes.data(), to);
+  copyElements(getElementBytes(type.getElementType()), data, *from,
+               bytes.data(), to);
   return success();
 }
 

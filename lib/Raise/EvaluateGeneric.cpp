@@ -103,11 +103,11 @@ GenericEvaluator::Step GenericEvaluator::compileRead(OpOperand &operand) {
 
   Type type = getElementTypeOrSelf(operand.get());
   std::optional<View> view = View::ofOperand(op, operand);
-  Step walk = view ? compileWalk(*view) : Step();
-  if (!walk || !fitsLane(type) || !known.contains(view->source))
+  const char *data = view ? findSourceData(known, *view) : nullptr;
+  Step walk = data ? compileWalk(*view) : Step();
+  if (!walk || !fitsLane(type))
     return {};
-  return [walk, type,
-          data = known.at(view->source).data()](MutableArrayRef<Lane> lanes) {
+  return [walk, type, data](MutableArrayRef<Lane> lanes) {
     walk(lanes);
     gatherLanes(type, data, lanes);
   };
@@ -117,22 +117,22 @@ GenericEvaluator::Step
 GenericEvaluator::compileExtract(tensor::ExtractOp extract,
                                  ArrayRef<const Lane *> indices) {
   View view = View::of(extract.getTensor());
-  if (!StaticLayout::of(view) || !known.contains(view.source))
+  const char *data = findSourceData(known, view);
+  if (!data)
     return {};
-  return
-      [this, view, indices = llvm::to_vector(indices), type = extract.getType(),
-       data = known.at(view.source).data()](MutableArrayRef<Lane> lanes) {
-        llvm::fill(lanes, view.offset.getStatic().value_or(0));
-        for (auto [index, size, stride] :
-             llvm::zip_equal(indices, view.sizes, view.strides))
-          for (size_t i = 0; i < lanes.size(); ++i) {
-            outOfRange |= index[i] < 0 || index[i] >= size.getFactor();
-            if (outOfRange)
-              return;
-            lanes[i] += index[i] * stride.getFactor();
-          }
-        gatherLanes(type, data, lanes);
-      };
+  return [this, view, indices = llvm::to_vector(indices),
+          type = extract.getType(), data](MutableArrayRef<Lane> lanes) {
+    llvm::fill(lanes, view.offset.getStatic().value_or(0));
+    for (auto [index, size, stride] :
+         llvm::zip_equal(indices, view.sizes, view.strides))
+      for (size_t i = 0; i < lanes.size(); ++i) {
+        outOfRange |= index[i] < 0 || index[i] >= size.getFactor();
+        if (outOfRange)
+          return;
+        lanes[i] += index[i] * stride.getFactor();
+      }
+    gatherLanes(type, data, lanes);
+  };
 }
 
 GenericEvaluator::Step GenericEvaluator::compileOp(Operation *scalar) {
@@ -174,16 +174,16 @@ LogicalResult GenericEvaluator::compile() {
   std::optional<View> written = View::ofOperand(op, output);
   auto order = written ? getDenseOrder(*written) : std::nullopt;
   if (!order || !written->permute(*order).isReshape() ||
-      written->source != output.get() || !StaticLayout::of(*written))
+      written->source != output.get() || !StaticLayout::of(*written) ||
+      product(written->sizes) == 0)
     return failure();
   resultLoops = *order;
   for (int64_t loop : llvm::seq(written->getRank()))
     if (!llvm::is_contained(resultLoops, loop))
       reducedLoops.push_back(loop);
 
-  // A reduction over nothing leaves its destination as it is.
   addBlock(op.getMatchingBlockArgument(&output));
-  if (op.payloadUsesValueFromOperand(&output) || product(written->sizes) == 0)
+  if (op.payloadUsesValueFromOperand(&output))
     if (readInitial = compileRead(output); !readInitial)
       return failure();
 

@@ -6,6 +6,7 @@
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Raise/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_FOLDCONSTANTSPASS

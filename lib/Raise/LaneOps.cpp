@@ -9,6 +9,10 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
+// The functors below are typed because their type picks the arithmetic: signed,
+// wrapping or real.
+// NOLINTBEGIN(modernize-use-transparent-functors)
+
 template <typename Fn>
 static LaneOp onLanes(Fn fn) {
   return [fn](MutableArrayRef<Lane> results, ArrayRef<const Lane *> operands) {
@@ -150,6 +154,8 @@ static LaneOp getSignedOp(Operation *op) {
       })
       .Default(LaneOp());
 }
+
+// NOLINTEND(modernize-use-transparent-functors)
 
 static LaneOp getUnsignedOp(Operation *op) {
   using U = uint64_t;

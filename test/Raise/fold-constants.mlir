@@ -175,3 +175,16 @@ func.func @views_that_stay() -> (tensor<2x2xi32>, tensor<2x2xi32>, tensor<4xi32>
   %turned = ingot.view %shared offset [0] sizes [2, 2] strides [1, 2] : tensor<4xi32> to tensor<2x2xi32>
   return %broadcast, %turned, %shared : tensor<2x2xi32>, tensor<2x2xi32>, tensor<4xi32>
 }
+
+// -----
+
+// The verifier cannot see that this view leaves its source.
+// CHECK-LABEL: @view_out_of_range(
+// CHECK: linalg.generic
+func.func @view_out_of_range() -> tensor<2xf32> {
+  %far = arith.constant 1000000 : index
+  %w = ingot.weight <type = tensor<2xf32>, data = dense<[1.0, 2.0]> : tensor<2xf32>>
+  %v = ingot.view %w offset [%far] sizes [2] strides [1] : tensor<2xf32> to tensor<2xf32>
+  %y = arith.negf %v : tensor<2xf32>
+  return %y : tensor<2xf32>
+}
