@@ -11,3 +11,6 @@ add_library(IngotRuntime
   Tensor.cpp)
 target_link_libraries(IngotRuntime PUBLIC Threads::Threads)
 set_target_properties(IngotRuntime PROPERTIES CXX_STANDARD 17)
+
+# clang-tidy looks for the settings of a unity build in the build tree.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
