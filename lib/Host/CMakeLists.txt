@@ -1,3 +1,25 @@
 ingot_library(Host
+  AddEntryPoints.cpp
+  AddStatus.cpp
+  BufferizeHost.cpp
+  ConvertToLLVM.cpp
+  Descriptors.cpp
+  DistributeTasks.cpp
+  EntryPoint.cpp
+  ExpandCheckedIndex.cpp
+  ExpandCopies.cpp
+  Failures.cpp
+  HoistAllocas.cpp
+  HoistScratch.cpp
+  HostBuffers.cpp
+  HostModule.cpp
+  LowerAssertions.cpp
+  LowerDispatches.cpp
+  Packing.cpp
   Passes.cpp
-  LINK IngotAnalysis IngotTarget)
+  PlanArena.cpp
+  Recomputation.cpp
+  SizeFunction.cpp
+  Tables.cpp
+  Tasks.cpp
+  LINK IngotAnalysis)

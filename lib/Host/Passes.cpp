@@ -1,8 +1,50 @@
-//===- Passes.cpp - Passes of lib/Host ------------------------------------===//
+//===- Passes.cpp - The host function and its C interface -----------------===//
 
 #include "ingot/Host/Passes.h"
 
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
 using namespace mlir;
 
-void ingot::addPlanPasses(OpPassManager &pm) {}
-void ingot::addLLVMPasses(OpPassManager &pm) {}
+void ingot::addPlanPasses(OpPassManager &pm) {
+  pm.addPass(createSymbolDCEPass());
+  // Sizes are compared as values, both here and in the arena.
+  pm.addPass(createCSEPass());
+  pm.addPass(createBufferizeHostPass());
+  pm.addPass(createDistributeTasksPass());
+  pm.addPass(createHoistScratchPass());
+  pm.addPass(createAddStatusPass());
+  pm.addPass(createCSEPass());
+  pm.addPass(createPlanArenaPass());
+  pm.addPass(createCSEPass());
+}
+
+void ingot::addLLVMPasses(OpPassManager &pm) {
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createExpandCheckedIndexPass());
+  functions.addPass(createExpandCopiesPass());
+  functions.addPass(vector::createLowerVectorMultiReductionPass());
+  functions.addPass(vector::createLowerVectorMaskPass());
+  functions.addPass(createConvertVectorToSCFPass(
+      VectorTransferToSCFOptions().enableFullUnroll()));
+  functions.addPass(memref::createExpandOpsPass());
+  functions.addPass(memref::createExpandStridedMetadataPass());
+  functions.addPass(createLowerAffinePass());
+  functions.addPass(createHoistAllocasPass());
+  functions.addPass(
+      createConvertVectorToLLVMPass({.reassociateFPReductions = true}));
+  functions.addPass(createSCFToControlFlowPass());
+  functions.addPass(createLowerAssertionsPass());
+
+  pm.addPass(createLowerDispatchesPass());
+  pm.addPass(createAddEntryPointsPass());
+  pm.addPass(createConvertToLLVMDialectPass());
+}

@@ -1,4 +1,4 @@
-//===- Passes.h - Passes of lib/Host ----------------------------*- C++ -*-===//
+//===- Passes.h - The host function and its C interface ---------*- C++ -*-===//
 
 #ifndef INGOT_HOST_PASSES_H
 #define INGOT_HOST_PASSES_H
@@ -11,7 +11,12 @@ namespace mlir::ingot {
 #define GEN_PASS_REGISTRATION
 #include "ingot/Host/Passes.h.inc"
 
+/// Adds the passes that give every tensor of `@main` its place in memory, and
+/// make every kernel a function of a range of tasks.
 void addPlanPasses(OpPassManager &pm);
+
+/// Adds the passes that take a planned module with vectorized kernels to the
+/// LLVM dialect, and give it the C entry points.
 void addLLVMPasses(OpPassManager &pm);
 
 } // namespace mlir::ingot

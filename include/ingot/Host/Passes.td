@@ -1,8 +1,249 @@
-//===- Passes.td - Passes of lib/Host ----------------------*- tablegen -*-===//
+//===- Passes.td - The host function and its C interface ---*- tablegen -*-===//
 
 #ifndef INGOT_HOST_PASSES_TD
 #define INGOT_HOST_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
+
+//===----------------------------------------------------------------------===//
+// Planning
+//===----------------------------------------------------------------------===//
+
+def BufferizeHostPass : Pass<"ingot-bufferize-host", "ModuleOp"> {
+  let summary = "Turns the tensors of `@main` into flat buffers";
+  let description = [{
+    Each result of a dispatch gets a `memref.alloc`, or the caller's output if it
+    is returned. A tensor that control flow carries gets one buffer, which each
+    yield copies to. Weights become views of one argument, 64-byte aligned and in
+    the order of their first use, which the module's `ingot.weights` records.
+
+    `@main` then takes the dimensions, inputs and outputs, each marked with an
+    `ingot.role`, and returns a status. A new function, `@main.shapes`, checks the
+    dimensions and returns a status and the sizes of all outputs. A size that
+    depends on data is an error.
+
+    ```mlir
+    %y = ingot.dispatch @relu ins(%x : tensor<2x4xf32>)
+        outs(%empty : tensor<2x4xf32>) -> tensor<2x4xf32>
+    return %y : tensor<2x4xf32>
+    // becomes
+    ingot.dispatch @relu ins(%input : memref<8xf32>) outs(%output : memref<8xf32>)
+    return %ok : i32
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "memref::MemRefDialect", "IngotDialect"];
+}
+
+def DistributeTasksPass : Pass<"ingot-distribute-tasks", "ModuleOp"> {
+  let summary = "Makes each kernel a function of a range of tasks";
+  let description = [{
+    The iterations of a kernel's `scf.forall` loops are numbered one loop after
+    another, with the last dimension fastest. The kernel takes `begin`, `end` and
+    `worker`. Each dispatch gets the number of tasks, and from `ingot.cycles` the
+    number from which on threads pay. A kernel that writes to memory outside
+    such loops is one task.
+
+    ```mlir
+    scf.forall (%i, %j) in (%rows, 4) { ... } {ingot.cycles = 100 : i64}
+    // becomes
+    scf.for %task = %begin to %end step %c1 {
+      %j = arith.remui %task, %c4 : index
+      %i = arith.divui %task, %c4 : index
+      ...
+    }
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "scf::SCFDialect",
+                           "IngotDialect"];
+}
+
+def HoistScratchPass : Pass<"ingot-hoist-scratch", "ModuleOp"> {
+  let summary = "Moves the allocations of kernels to their dispatches";
+  let description = [{
+    Each `memref.alloc` of a kernel becomes a 64-byte aligned part of the worker's
+    slice of one more destination. A dispatch that never runs in parallel
+    allocates a single slice.
+
+    ```mlir
+    %row = memref.alloc() : memref<100xf32>
+    // becomes
+    %slice = arith.muli %worker, %c448 : index
+    %row = memref.view %scratch[%slice][] : memref<?xi8> to memref<100xf32>
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect",
+                           "IngotDialect"];
+}
+
+def AddStatusPass : Pass<"ingot-add-status", "ModuleOp"> {
+  let summary = "Gives the kernels that can fail a status word";
+  let description = [{
+    A kernel with an `ingot.checked_index` or a `cf.assert` gets one more
+    destination. `@main` clears that word first, and returns it last.
+
+    ```mlir
+    %status = memref.alloc() : memref<1xi32>
+    memref.store %ok, %status[%c0] : memref<1xi32>
+    ingot.dispatch @gather ins(...) outs(%rows, %status : ...)
+    %result = memref.load %status[%c0] : memref<1xi32>
+    return %result : i32
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect",
+                           "IngotDialect"];
+}
+
+def PlanArenaPass : Pass<"ingot-plan-arena", "ModuleOp"> {
+  let summary = "Places the allocations of `@main` in one arena";
+  let description = [{
+    A buffer lives from its first use to its last, and all through any loop or
+    branch that uses it from outside. Buffers whose sizes are multiples of the
+    same run-time product are packed together in units of that product, the
+    largest first, and these groups are stacked. Every offset is a multiple of 64.
+
+    A new function, `@main.arena_bytes`, returns a status and the arena's size.
+
+    ```mlir
+    %buffer = memref.alloc() : memref<100xf32>
+    // becomes
+    %buffer = memref.view %arena[%c448][] : memref<?xi8> to memref<100xf32>
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "memref::MemRefDialect", "IngotDialect"];
+}
+
+//===----------------------------------------------------------------------===//
+// Lowering to the LLVM dialect
+//===----------------------------------------------------------------------===//
+
+def ExpandCheckedIndexPass
+    : Pass<"ingot-expand-checked-index", "func::FuncOp"> {
+  let summary = "Expands `ingot.checked_index` into a clamp and a report";
+  let description = [{
+    A kernel goes on with the nearest valid index and sets its status word. It
+    stops if the axis is empty, where no index is valid. The host function stops
+    at any index that is out of range.
+
+    ```mlir
+    %row = ingot.checked_index %token, %c100 : index
+    // becomes
+    %low = arith.maxsi %token, %c0 : index
+    %row = arith.minsi %low, %c99 : index
+    %outside = arith.cmpi uge, %token, %c100 : index
+    scf.if %outside { memref.atomic_rmw assign %code, %status[%c0] ... }
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "memref::MemRefDialect", "scf::SCFDialect",
+                           "vector::VectorDialect"];
+}
+
+def ExpandCopiesPass : Pass<"ingot-expand-copies", "func::FuncOp"> {
+  let summary = "Expands strided copies into loops";
+  let description = [{
+    Upstream lowers a `memref.copy` that is no `memcpy` to a call into MLIR's
+    runtime library, which the output must not need.
+
+    ```mlir
+    memref.copy %column, %row : memref<4xf32, strided<[8]>> to memref<4xf32>
+    // becomes
+    scf.for %i = %c0 to %c4 step %c1 {
+      %element = memref.load %column[%i] : memref<4xf32, strided<[8]>>
+      memref.store %element, %row[%i] : memref<4xf32>
+    }
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "scf::SCFDialect"];
+}
+
+def HoistAllocasPass : Pass<"ingot-hoist-allocas", "func::FuncOp"> {
+  let summary = "Moves stack allocations to the start of their function";
+  let description = [{
+    In LLVM an `alloca` in a loop takes more stack with each iteration, and is
+    never promoted to registers. One of a dynamic size is an error, since a call
+    promises a bounded stack.
+
+    ```mlir
+    scf.for ... { %tile = memref.alloca() : memref<6x16xf32> ... }
+    // becomes
+    %tile = memref.alloca() : memref<6x16xf32>
+    scf.for ... { ... }
+    ```
+  }];
+}
+
+def LowerAssertionsPass : Pass<"ingot-lower-assertions", "func::FuncOp"> {
+  let summary = "Makes a failed `cf.assert` return an error code";
+  let description = [{
+    The code is the assertion's `ingot.status`, or else a shape mismatch. A kernel
+    writes it to its status word; a host function returns it as its first result.
+    Structured control flow must be gone.
+
+    ```mlir
+    cf.assert %equal, "sizes differ"
+    // becomes
+    cf.cond_br %equal, ^next, ^failed(%c5_i32 : i32)
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect",
+                           "ub::UBDialect"];
+}
+
+def LowerDispatchesPass : Pass<"ingot-lower-dispatches", "ModuleOp"> {
+  let summary = "Turns dispatches into tables, and kernels into C tasks";
+  let description = [{
+    Each straight run of dispatches becomes a constant table, which one shared
+    loop walks, so that the size of the code follows the number of distinct
+    kernels. An operand is an offset from one of a few bases on the stack, so
+    tables need no relocations. Each kernel becomes an `ingot_task` that reads
+    its operands from an array.
+
+    ```mlir
+    ingot.dispatch @relu tasks(%c8) ins(%x : memref<8xf32>) outs(%y : memref<8xf32>)
+    // becomes, after the stores that fill %bases
+    %table = llvm.mlir.addressof @main.table0 : !llvm.ptr
+    llvm.call @main.walk(%table, %words, %bases, %arguments, %executor)
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
+                           "memref::MemRefDialect", "IngotDialect"];
+}
+
+def AddEntryPointsPass : Pass<"ingot-add-entry-points", "ModuleOp"> {
+  let summary = "Adds the functions that C calls";
+  let description = [{
+    They check their arguments and call the host functions, which become
+    private. The weights are the external symbol `ingot_weights`.
+
+    ```c
+    size_t ingot_arena_bytes(const int64_t *dims, int32_t workers);
+    int ingot_output_shapes(const int64_t *dims, int64_t *sizes);
+    int ingot_run(void *arena, size_t arena_bytes, const int64_t *dims,
+                  const void *const *inputs, void *const *outputs,
+                  const struct ingot_executor *executor);
+    ```
+
+    `ingot_arena_bytes` returns 0 for dimensions that the other two refuse.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "LLVM::LLVMDialect", "IngotDialect"];
+}
+
+def ConvertToLLVMDialectPass : Pass<"ingot-convert-to-llvm", "ModuleOp"> {
+  let summary = "Converts all that is left to the LLVM dialect";
+  let description = [{
+    Applies upstream's conversions at once, gives private functions internal
+    linkage, and reports any op that remains or that would need an allocator.
+
+    ```mlir
+    func.func private @f(%i: index) { ... }
+    // becomes
+    llvm.func internal @f(%i: i64) attributes {no_unwind} { ... }
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect"];
+}
 
 #endif // INGOT_HOST_PASSES_TD

@@ -1,0 +1,52 @@
+//===- EntryPoint.h - Building a function that C calls ----------*- C++ -*-===//
+
+#ifndef INGOT_LIB_HOST_ENTRYPOINT_H
+#define INGOT_LIB_HOST_ENTRYPOINT_H
+
+#include "HostModule.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+#include <map>
+
+namespace mlir::ingot {
+
+/// Builds one entry point, as a chain of checks and calls that all leave
+/// through one block when they fail. Its sizes are `i64`.
+class EntryPoint : public ImplicitLocOpBuilder {
+public:
+  /// Starts a function before `next`. Its `result` is a status, or else a size
+  /// that is 0 on failure.
+  EntryPoint(Operation *next, StringRef name, TypeRange parameters,
+             Type result);
+
+  Value getParameter(unsigned index) { return function.getArgument(index); }
+  Value buildConstant(int64_t value);
+  Value buildIsNonzero(Value value);
+
+  /// Builds the address of a 64-bit word of `array`.
+  Value buildSlot(Value array, size_t index);
+
+  /// Leaves with `status` if `condition` holds.
+  void failIf(Value condition, ingot_status status);
+
+  /// Leaves if `pointer` is null, unless its number of `elements` is zero.
+  void requirePointer(Value pointer, Value elements);
+
+  /// Offers `value` for one more argument with `role`, in the calls that
+  /// follow. A buffer is a pointer with a number of `elements`.
+  void supply(Role role, Value value, Value elements = {});
+
+  /// Calls a host function, and leaves if it fails. Returns its other results.
+  SmallVector<Value> call(func::FuncOp callee);
+
+private:
+  void leaveIf(Value condition, Value status);
+
+  func::FuncOp function;
+  Block *exit;
+  std::map<Role, SmallVector<std::pair<Value, Value>>> supplied;
+};
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_HOST_ENTRYPOINT_H

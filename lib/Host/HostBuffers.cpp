@@ -1,0 +1,177 @@
+//===- HostBuffers.cpp - Where the host's tensors live --------------------===//
+
+#include "HostBuffers.h"
+
+#include "HostModule.h"
+#include "ingot/Dialect/Weights.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// As many elements as a 47-bit address space has bytes. Below it, sizes in
+/// bytes and sums of them stay far from overflow.
+static constexpr int64_t kMaxTensorElements = int64_t{1} << 47;
+
+/// Reports a tensor whose constant factors alone make it too large.
+static LogicalResult checkConstantFactors(Value tensor,
+                                          ArrayRef<Extent> shape) {
+  double elements = 1;
+  for (const Extent &size : shape)
+    elements *= std::max(1.0, std::abs(static_cast<double>(size.getFactor())));
+  if (elements > static_cast<double>(kMaxTensorElements))
+    return emitError(tensor.getLoc(), "a ")
+           << tensor.getType() << " is too large for any address space";
+  return success();
+}
+
+/// Returns the type of an argument for `tensor`.
+static FailureOr<MemRefType> getFlatType(Value tensor) {
+  auto type = dyn_cast<RankedTensorType>(tensor.getType());
+  if (!type)
+    return emitError(tensor.getLoc(), "expected a ranked tensor, found ")
+           << tensor.getType();
+  if (!type.hasStaticShape())
+    return MemRefType::get(ShapedType::kDynamic, type.getElementType());
+  if (failed(checkConstantFactors(tensor, getShape(tensor))))
+    return failure();
+  return MemRefType::get(type.getNumElements(), type.getElementType());
+}
+
+LogicalResult HostBuffers::addInput(Value tensor, PortAttr port) {
+  FailureOr<MemRefType> type = getFlatType(tensor);
+  if (failed(type))
+    return failure();
+  ArrayRef<int64_t> sizes = port.getType().getShape();
+  if (cast<ShapedType>(tensor.getType()).getShape() != sizes)
+    return emitError(tensor.getLoc(), "expected an input in the shape of ")
+           << port.getType() << ", found " << tensor.getType();
+  Shape shape;
+  size_t dynamic = 0;
+  for (int64_t size : sizes) {
+    if (ShapedType::isStatic(size))
+      shape.push_back(size);
+    else
+      shape.push_back(
+          Extent::of(Value(host.getArgument(port.getDimensions()[dynamic++]))));
+  }
+  buffers[tensor] = appendArgument(host, Role::Input, *type);
+  return defineShape(tensor, shape);
+}
+
+FailureOr<Value> HostBuffers::addOutput(Value tensor) {
+  FailureOr<MemRefType> type = getFlatType(tensor);
+  if (failed(type))
+    return failure();
+  Value output = appendArgument(host, Role::Output, *type);
+  while (auto view = tensor.getDefiningOp<ViewOp>())
+    tensor = view.getSource();
+  buffers.try_emplace(tensor, output);
+  return output;
+}
+
+LogicalResult HostBuffers::defineShape(Value tensor, const Shape &shape) {
+  if (failed(checkConstantFactors(tensor, shape)))
+    return failure();
+  Location loc = tensor.getLoc();
+  for (const Extent &size : shape) {
+    if (!size.isStatic())
+      checks.requireAtLeast(size.buildValue(prologue, loc), 0);
+    else if (size.getFactor() < 0)
+      return emitError(loc, "expected a size, found ") << size.getFactor();
+  }
+  if (Extent elements = product(shape); !elements.isStatic())
+    checks.requireAtMost(elements.buildValue(prologue, loc),
+                         kMaxTensorElements);
+  shapes[tensor] = shape;
+  return success();
+}
+
+void HostBuffers::copyShape(Value tensor, Value source) {
+  shapes.try_emplace(tensor, getShape(source));
+}
+
+void HostBuffers::alias(Value tensor, Value source) {
+  owners.try_emplace(tensor, getOwner(source));
+}
+
+Value HostBuffers::get(OpBuilder &b, Value tensor) {
+  Value owner = getOwner(tensor);
+  if (auto weight = owner.getDefiningOp<WeightOp>())
+    return buildWeight(weight);
+  if (Value buffer = buffers.lookup(owner))
+    return buffer;
+  // Nothing wrote the tensor, so any memory will do.
+  return allocate(b, owner);
+}
+
+Value HostBuffers::define(OpBuilder &b, Value tensor) {
+  Value &buffer = buffers[getOwner(tensor)];
+  if (!buffer)
+    buffer = allocate(b, tensor);
+  return buffer;
+}
+
+LogicalResult HostBuffers::carry(OpBuilder &b, Operation *control,
+                                 ValueRange from, ValueRange to) {
+  OpBuilder outside(control);
+  Location loc = control->getLoc();
+  SmallVector<std::tuple<Value, Value, Value>> copies;
+  DenseSet<Value> overwritten;
+  for (auto [source, target] : llvm::zip_equal(from, to)) {
+    if (!isa<TensorType>(source.getType()))
+      continue;
+    copyShape(target, source);
+    if (getShape(target) != getShape(source))
+      return emitError(loc,
+                       "a size that depends on control flow is not supported");
+    if (getOwner(source) == getOwner(target))
+      continue;
+    Value destination = define(outside, target);
+    copies.emplace_back(source, get(b, source), destination);
+    overwritten.insert(destination);
+  }
+
+  for (auto &[tensor, source, destination] : copies) {
+    if (!overwritten.contains(source))
+      continue;
+    Value saved = allocate(b, tensor);
+    memref::CopyOp::create(b, loc, source, saved);
+    source = saved;
+  }
+  for (auto [tensor, source, destination] : copies)
+    memref::CopyOp::create(b, loc, source, destination);
+  return success();
+}
+
+Value HostBuffers::allocate(OpBuilder &b, Value tensor) {
+  Location loc = tensor.getLoc();
+  OpFoldResult elements = product(getShape(tensor)).build(prologue, loc);
+  return memref::AllocOp::create(b, loc, ArrayRef(elements),
+                                 getElementTypeOrSelf(tensor));
+}
+
+Value HostBuffers::buildWeight(WeightOp op) {
+  WeightAttr weight = op.getValue();
+  Value &buffer = weightBuffers[weight];
+  if (buffer)
+    return buffer;
+
+  Type element = weight.getType().getElementType();
+  int64_t bytes = getPackedBytes(weight);
+  Value all =
+      getOrAppendArgument(host, Role::Weights, getBytesType(op.getContext()));
+  Value offset =
+      arith::ConstantIndexOp::create(prologue, op.getLoc(), weightBytes);
+  buffer = memref::ViewOp::create(
+      prologue, op.getLoc(),
+      MemRefType::get(bytes / getElementBytes(element), element), all, offset,
+      ValueRange());
+  weights.push_back(weight);
+  weightBytes += static_cast<int64_t>(llvm::alignTo<kBufferAlignment>(bytes));
+  return buffer;
+}

@@ -1,0 +1,161 @@
+//===- LowerDispatches.cpp - From dispatches to tables of tasks -----------===//
+
+#include "HostModule.h"
+#include "Tables.h"
+#include "Tasks.h"
+#include "ingot/Host/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::ingot {
+#define GEN_PASS_DEF_LOWERDISPATCHESPASS
+#include "ingot/Host/Passes.h.inc"
+} // namespace mlir::ingot
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+namespace {
+/// Replaces the dispatches of a host function by walks of tables, which share
+/// two arrays on its stack.
+class TableEmitter {
+public:
+  TableEmitter(ModuleOp module, func::FuncOp host);
+
+  void convert(Block *block);
+  int64_t getTableBytes() const { return tableBytes; }
+
+private:
+  /// Walks the table so far before `op`, and starts a new one.
+  void flush(Operation *op);
+
+  LLVM::LLVMFuncOp walker;
+  Value executor;
+  LLVM::AllocaOp bases;
+  LLVM::AllocaOp arguments;
+  DispatchTable table;
+  int64_t numTables = 0;
+  int64_t tableBytes = 0;
+};
+} // namespace
+
+static LLVM::AllocaOp buildWordArray(func::FuncOp host) {
+  auto b = OpBuilder::atBlockBegin(&host.front());
+  Value one =
+      LLVM::ConstantOp::create(b, host.getLoc(), b.getI64IntegerAttr(1));
+  return LLVM::AllocaOp::create(
+      b, host.getLoc(), LLVM::LLVMPointerType::get(b.getContext()),
+      LLVM::LLVMArrayType::get(b.getI64Type(), 0), one, alignof(uint64_t));
+}
+
+static void reserveWords(LLVM::AllocaOp array, size_t words) {
+  auto type = cast<LLVM::LLVMArrayType>(array.getElemType());
+  if (words > type.getNumElements())
+    array.setElemType(LLVM::LLVMArrayType::get(type.getElementType(), words));
+}
+
+TableEmitter::TableEmitter(ModuleOp module, func::FuncOp host)
+    : walker(addTableWalker(module)),
+      executor(appendArgument(host, Role::Executor,
+                              LLVM::LLVMPointerType::get(host.getContext()))),
+      bases(buildWordArray(host)), arguments(buildWordArray(host)),
+      table(bases) {}
+
+void TableEmitter::flush(Operation *op) {
+  ArrayRef<uint64_t> words = table.getWords();
+  if (words.empty())
+    return;
+  OpBuilder b(walker);
+  Location loc = op->getLoc();
+  int64_t count = std::ssize(words);
+  auto global = LLVM::GlobalOp::create(
+      b, loc, LLVM::LLVMArrayType::get(b.getI64Type(), count),
+      /*isConstant=*/true, LLVM::Linkage::Internal,
+      (kHostName + ".table" + Twine(numTables++)).str(),
+      DenseElementsAttr::get(RankedTensorType::get(count, b.getI64Type()),
+                             words),
+      alignof(uint64_t));
+  tableBytes += count * static_cast<int64_t>(sizeof(uint64_t));
+
+  b.setInsertionPoint(op);
+  Value address = LLVM::AddressOfOp::create(b, loc, global);
+  Value length = LLVM::ConstantOp::create(b, loc, b.getI64IntegerAttr(count));
+  LLVM::CallOp::create(b, loc, walker,
+                       ValueRange{address, length, bases, arguments, executor});
+  reserveWords(bases, table.getNumBases());
+  table = DispatchTable(bases);
+}
+
+void TableEmitter::convert(Block *block) {
+  // A dispatch waits for the next op that could tell, so the arithmetic on
+  // sizes between dispatches does not end a table.
+  for (Operation &op : llvm::make_early_inc_range(*block)) {
+    auto dispatch = dyn_cast<DispatchOp>(op);
+    if (dispatch ? table.isFull()
+                 : !isMemoryEffectFree(&op) || op.getNumRegions() != 0 ||
+                       &op == &block->back())
+      flush(&op);
+    if (!dispatch)
+      continue;
+    table.append(dispatch);
+    reserveWords(arguments,
+                 dispatch.getInputs().size() + dispatch.getOutputs().size());
+    dispatch.erase();
+  }
+}
+
+static LogicalResult checkLowerable(func::FuncOp kernel, DispatchOp dispatch) {
+  if (!dispatch.getTasks())
+    return dispatch.emitOpError("expected a number of tasks");
+  if (dispatch.getNumOperands() > DispatchTable::kMaxOperands)
+    return emitError(dispatch.getLoc(), "a kernel with over ")
+           << DispatchTable::kMaxOperands << " operands is not supported";
+  for (TypeRange types : {TypeRange(dispatch.getOperands()),
+                          TypeRange(kernel.getArgumentTypes())})
+    for (Type type : types)
+      if (!isTaskOperand(type))
+        return dispatch.emitOpError("expected flat buffers and scalars of at "
+                                    "most 64 bits, found ")
+               << type;
+  return success();
+}
+
+static LogicalResult lowerDispatches(ModuleOp module, HostProgram &program) {
+  auto schedules = getIngotDialect(module.getContext()).getKernelAttrHelper();
+  int64_t numDispatches = 0;
+  int64_t numFallbacks = 0;
+  for (auto &[kernel, dispatches] : program.kernels) {
+    for (DispatchOp dispatch : dispatches)
+      if (failed(checkLowerable(kernel, dispatch)))
+        return failure();
+    numDispatches += std::ssize(dispatches);
+    ScheduleAttr schedule = schedules.getAttr(kernel);
+    if (!schedule || schedule.getKind() == KernelKind::Generic)
+      ++numFallbacks;
+  }
+
+  int64_t tableBytes = 0;
+  if (numDispatches > 0) {
+    TableEmitter emitter(module, program.host);
+    program.host.walk([&](Block *block) { emitter.convert(block); });
+    tableBytes = emitter.getTableBytes();
+  }
+  for (auto &[kernel, dispatches] : program.kernels)
+    replaceWithTask(kernel);
+
+  recordStatistic(module, "kernels", std::ssize(program.kernels));
+  recordStatistic(module, "dispatches", numDispatches);
+  recordStatistic(module, "fallback_kernels", numFallbacks);
+  recordStatistic(module, "table_bytes", tableBytes);
+  return success();
+}
+
+namespace {
+struct LowerDispatches : ingot::impl::LowerDispatchesPassBase<LowerDispatches> {
+  void runOnOperation() override {
+    FailureOr<HostProgram> program = HostProgram::of(getOperation());
+    if (failed(program) || failed(lowerDispatches(getOperation(), *program)))
+      signalPassFailure();
+  }
+};
+} // namespace
