@@ -86,7 +86,8 @@ FailureOr<Extent> Sizes::broadcast(const Extent &lhs, const Extent &rhs,
   Value left = lhs.buildValue(b, b.getLoc());
   Value right = rhs.buildValue(b, b.getLoc());
   Value compatible = arith::CmpIOp::create(b, CmpIPredicate::eq, left, right);
-  for (auto [size, value] : {std::pair(lhs, left), std::pair(rhs, right)})
+  for (const auto &[size, value] :
+       {std::pair(lhs, left), std::pair(rhs, right)})
     if (!size.isStatic())
       compatible = arith::OrIOp::create(b, compatible, buildIsOne(value));
   buildAssert(compatible, what + " must be equal or 1");
