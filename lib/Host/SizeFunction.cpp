@@ -16,8 +16,11 @@ static void requireComparison(OpBuilder &b, Value value,
                               arith::CmpIPredicate predicate, int64_t bound,
                               StringRef message) {
   Location loc = value.getLoc();
+  Type type = value.getType();
+  unsigned width = type.isIndex() ? IndexType::kInternalStorageBitWidth
+                                  : type.getIntOrFloatBitWidth();
   Value constant = arith::ConstantOp::create(
-      b, loc, b.getIntegerAttr(value.getType(), bound));
+      b, loc, b.getIntegerAttr(type, APInt(64, bound).sextOrTrunc(width)));
   buildRequirement(
       b, loc, b.createOrFold<arith::CmpIOp>(loc, predicate, value, constant),
       INGOT_ERROR_DIMENSION_RANGE, message);

@@ -1,0 +1,104 @@
+// RUN: ingot-opt %s --split-input-file --ingot-bufferize-host --cse | FileCheck %s
+
+// Two dispatches share one `tensor.empty`, and the second is returned reshaped.
+// CHECK-LABEL: func.func @main(
+// CHECK-SAME: %[[X:[a-z0-9_]+]]: memref<8xf32> {ingot.role = "input"}
+// CHECK-SAME: %[[Y:[a-z0-9_]+]]: memref<8xf32> {ingot.role = "output"}
+// CHECK-SAME: %[[Z:[a-z0-9_]+]]: memref<8xf32> {ingot.role = "output"}
+// CHECK: %[[T:.*]] = memref.alloc() : memref<8xf32>
+// CHECK-NEXT: ingot.dispatch @k ins(%[[X]] : memref<8xf32>) outs(%[[T]] :
+// CHECK-NEXT: ingot.dispatch @k ins(%[[T]] : memref<8xf32>) outs(%[[Y]] :
+// CHECK-NEXT: memref.copy %[[Y]], %[[Z]]
+// CHECK-NEXT: return
+#x = #ingot.port<name = "x", type = tensor<8xf32>>
+#y = #ingot.port<name = "y", type = tensor<2x4xf32>>
+module attributes {ingot.interface = #ingot.interface<inputs = [#x], outputs = [#y, #x], dimensions = []>} {
+  func.func private @k(memref<?xf32>, memref<?xf32>)
+  func.func @main(%x: tensor<8xf32>) -> (tensor<2x4xf32>, tensor<8xf32>) {
+    %empty = tensor.empty() : tensor<8xf32>
+    %a = ingot.dispatch @k ins(%x : tensor<8xf32>) outs(%empty : tensor<8xf32>) -> tensor<8xf32>
+    %b = ingot.dispatch @k ins(%a : tensor<8xf32>) outs(%empty : tensor<8xf32>) -> tensor<8xf32>
+    %y = ingot.view %b offset [0] sizes [2, 4] strides [4, 1] : tensor<8xf32> to tensor<2x4xf32>
+    return %y, %b : tensor<2x4xf32>, tensor<8xf32>
+  }
+}
+
+// -----
+
+// Equal weights are stored once, in the order of use, and an unused one not at all.
+// CHECK-LABEL: ingot.weights = [#ingot.weight<type = tensor<17xf32>
+// CHECK-SAME: #ingot.weight<type = tensor<2xf32>, data = dense<1.{{0+}}e+00> : tensor<2xf32>>]
+// CHECK: %[[LONG:.*]] = memref.view %[[ALL:.*]][%c0][] : memref<?xi8> to memref<17xf32>
+// CHECK: %[[SHORT:.*]] = memref.view %[[ALL]][%c128][] : memref<?xi8> to memref<2xf32>
+// CHECK: ins(%[[LONG]], %[[SHORT]], %[[SHORT]] :
+#y = #ingot.port<name = "y", type = tensor<2xf32>>
+module attributes {ingot.interface = #ingot.interface<inputs = [], outputs = [#y], dimensions = []>} {
+  func.func private @k(memref<?xf32>, memref<?xf32>, memref<?xf32>, memref<?xf32>)
+  func.func @main() -> tensor<2xf32> {
+    %unused = ingot.weight <type = tensor<3xf32>, data = dense<3.0> : tensor<3xf32>>
+    %short = ingot.weight <type = tensor<2xf32>, data = dense<1.0> : tensor<2xf32>>
+    %same = ingot.weight <type = tensor<2xf32>, data = dense<1.0> : tensor<2xf32>>
+    %long = ingot.weight <type = tensor<17xf32>, data = dense<2.0> : tensor<17xf32>>
+    %empty = tensor.empty() : tensor<2xf32>
+    %y = ingot.dispatch @k ins(%long, %short, %same : tensor<17xf32>, tensor<2xf32>, tensor<2xf32>)
+        outs(%empty : tensor<2xf32>) -> tensor<2xf32>
+    return %y : tensor<2xf32>
+  }
+}
+
+// -----
+
+// An assertion on sizes moves to the checks, with the bounds and a guard for the division.
+// CHECK-LABEL: func.func @main(%arg0: index
+// CHECK-NOT: cf.assert
+// CHECK: func.func @main.shapes(%[[N:[a-z0-9_]+]]: index {ingot.role = "dimension"}) -> (i32, index)
+// CHECK: arith.cmpi sge, %[[N]], %c2
+// CHECK: arith.cmpi sle, %[[N]], %c100
+// CHECK: cf.assert %{{.*}}, "not seven" {ingot.status = 5 : i32}
+// CHECK: cf.assert %{{.*}}, "a size divides by zero" {ingot.status = 4 : i32}
+// CHECK-NEXT: %[[SIZE:.*]] = arith.divsi %c7, %[[N]]
+// CHECK: return %c0_i32, %[[SIZE]]
+#x = #ingot.port<name = "x", type = tensor<?xf32>, dimensions = [0]>
+#y = #ingot.port<name = "y", type = tensor<?xf32>>
+#n = #ingot.dimension<name = "n", low = 2, high = 100>
+module attributes {ingot.interface = #ingot.interface<inputs = [#x], outputs = [#y], dimensions = [#n]>} {
+  func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+    %c0 = arith.constant 0 : index
+    %c7 = arith.constant 7 : index
+    %n = tensor.dim %x, %c0 : tensor<?xf32>
+    %other = arith.cmpi ne, %n, %c7 : index
+    cf.assert %other, "not seven"
+    %size = arith.divsi %c7, %n : index
+    %y = tensor.empty(%size) : tensor<?xf32>
+    return %y : tensor<?xf32>
+  }
+}
+
+// -----
+
+// A loop that swaps its tensors saves them before it overwrites either.
+// CHECK-LABEL: module attributes
+// CHECK: func.func @main(
+// CHECK-SAME: %[[X:[a-z0-9_]+]]: memref<4xf32> {{.*}}, %[[Y:[a-z0-9_]+]]: memref<4xf32> {{.*}}, %[[A:[a-z0-9_]+]]: memref<4xf32>
+// CHECK: %[[B:.*]] = memref.alloc()
+// CHECK-NEXT: memref.copy %[[X]], %[[A]]
+// CHECK-NEXT: memref.copy %[[Y]], %[[B]]
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: %[[OLD_B:.*]] = memref.alloc()
+// CHECK-NEXT: memref.copy %[[B]], %[[OLD_B]]
+// CHECK-NEXT: %[[OLD_A:.*]] = memref.alloc()
+// CHECK-NEXT: memref.copy %[[A]], %[[OLD_A]]
+// CHECK-NEXT: memref.copy %[[OLD_B]], %[[A]]
+// CHECK-NEXT: memref.copy %[[OLD_A]], %[[B]]
+#x = #ingot.port<name = "x", type = tensor<4xf32>>
+module attributes {ingot.interface = #ingot.interface<inputs = [#x, #x], outputs = [#x], dimensions = []>} {
+  func.func @main(%x: tensor<4xf32>, %y: tensor<4xf32>) -> tensor<4xf32> {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c3 = arith.constant 3 : index
+    %r:2 = scf.for %i = %c0 to %c3 step %c1 iter_args(%a = %x, %b = %y) -> (tensor<4xf32>, tensor<4xf32>) {
+      scf.yield %b, %a : tensor<4xf32>, tensor<4xf32>
+    }
+    return %r#0 : tensor<4xf32>
+  }
+}
