@@ -3,9 +3,7 @@
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Normalize/Passes.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -51,14 +49,13 @@ static void guardSlice(OpBuilder &b, Value tensor,
     OpOperand &offset = op->getOpOperand(op.getIndexOfDynamicOffset(axis));
     if (offset.get().getDefiningOp<CheckedIndexOp>())
       continue;
-    ArithBuilder arith(b, loc);
-    Value steps = arith.sub(
-        getValueOrCreateConstantIndexOp(b, loc, op.getMixedSizes()[axis]),
-        arith::ConstantIndexOp::create(b, loc, 1));
-    Value span = arith.mul(steps, getValueOrCreateConstantIndexOp(
-                                      b, loc, op.getMixedStrides()[axis]));
-    offset.set(CheckedIndexOp::create(
-        b, loc, offset.get(), arith.sub(size.buildValue(b, loc), span)));
+    Extent stride = Extent::of(op.getMixedStrides()[axis]);
+    Offset starts;
+    starts += size;
+    starts += stride;
+    starts += stride * Extent::of(op.getMixedSizes()[axis]) * -1;
+    offset.set(CheckedIndexOp::create(b, loc, offset.get(),
+                                      starts.buildValue(b, loc)));
   }
 }
 

@@ -16,8 +16,10 @@ static constexpr int64_t kMaxVectors = 4;
 /// stalls it, so a step takes a little longer than the latency.
 static constexpr double kLatencyMargin = 1.1;
 
-/// A load that is off the critical path still takes a slot and cache bandwidth.
-static constexpr double kCyclesPerHiddenLoad = 0.05;
+/// A load that is off the critical path still takes a slot. A broadcast reads a
+/// part of a line that is in L1, while a whole vector streams in from L2.
+static constexpr double kCyclesPerHiddenBroadcast = 0.05;
+static constexpr double kCyclesPerHiddenVector = 0.2;
 
 /// Returns the cycles that one step of the reduction takes on `tile`.
 static double getStepCycles(RegisterTile tile, const TileProblem &problem,
@@ -25,14 +27,15 @@ static double getStepCycles(RegisterTile tile, const TileProblem &problem,
   if (tile.rows == 0 || tile.vectors == 0)
     return 0;
   auto multiplyAdds = static_cast<double>(tile.rows * tile.vectors);
-  auto loads =
-      static_cast<double>((problem.rowOperands * tile.rows) +
-                          (problem.vectorOperands * tile.vectors) +
-                          (problem.tileOperands * tile.rows * tile.vectors));
+  auto broadcasts = static_cast<double>(problem.rowOperands * tile.rows);
+  auto vectors = static_cast<double>(
+      (problem.vectorOperands + (problem.tileOperands * tile.rows)) *
+      tile.vectors);
   return std::max({multiplyAdds / target.multiplyAddPorts,
-                   loads / target.loadPorts,
+                   (broadcasts + vectors) / target.loadPorts,
                    kLatencyMargin * target.multiplyAddLatency}) +
-         (kCyclesPerHiddenLoad * loads);
+         (kCyclesPerHiddenBroadcast * broadcasts) +
+         (kCyclesPerHiddenVector * vectors);
 }
 
 /// Returns the cycles that one step takes over all the tiles of `problem`.
