@@ -96,9 +96,10 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                    KernelKind kind, int64_t vectorLoop,
                                    int64_t lanes, int64_t vectors,
                                    int64_t rowLoop, int64_t rows,
-                                   int64_t taskRows, int64_t taskColumns,
+                                   int64_t unroll, int64_t taskRows,
+                                   int64_t taskColumns, bool byColumns,
                                    bool pack) {
-  if (std::min({lanes, vectors, rows, taskRows, taskColumns}) < 1)
+  if (std::min({lanes, vectors, rows, unroll, taskRows, taskColumns}) < 1)
     return emitError() << "expected positive tile and task sizes";
   if (rowLoop >= 0 && rowLoop == vectorLoop)
     return emitError() << "expected two different loops, found " << rowLoop

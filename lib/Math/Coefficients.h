@@ -10,9 +10,9 @@
 
 namespace mlir::ingot::formula {
 
-/// 2 exp(r), for |r| <= ln(2) / 2.
-inline constexpr double kTwiceExpF32[] = {2.0,        1.9999994,  0.99998295,
-                                          0.33335274, 0.08379618, 0.016580563};
+/// exp(r), for |r| <= ln(2) / 2.
+inline constexpr double kShortExpF32[] = {1.0,        0.9999997,  0.49999148,
+                                          0.16667637, 0.04189809, 0.0082902815};
 
 /// expm1(r) / r, likewise.
 inline constexpr double kExpm1F32[] = {1.0,       0.49999997,  0.16666543,

@@ -140,7 +140,7 @@ def main() -> None:
 
     table, r = print_polynomials, (-0.3467, 0.3467)
     print(HEADER)
-    table("TwiceExp", "2 exp(r), for |r| <= ln(2) / 2.", lambda r: 2 * mp.exp(r), r, {"F32": 5}, 2)
+    table("ShortExp", "exp(r), for |r| <= ln(2) / 2.", mp.exp, r, {"F32": 5}, 1)
     table("Expm1", "expm1(r) / r, likewise.", lambda r: mp.expm1(r) / r, r, both(5, 11), 1)
     comment = "(2 atanh(s) - 2 s - 2 s^3 / 3) / s^5 in s^2, for |s| <= 3 - sqrt(8)."
     table("Log", comment, log_remainder, (0, 0.0295), both(1, 6))

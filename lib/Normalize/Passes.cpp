@@ -11,8 +11,9 @@ using namespace mlir;
 
 void ingot::addNormalizePasses(OpPassManager &pm) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
-  functions.addPass(createConvertElementwiseToLinalgPass());
+  // Constants become weights first, so that upstream does not fold them slowly.
   functions.addPass(createGeneralizePass());
+  functions.addPass(createConvertElementwiseToLinalgPass());
   functions.addPass(createLowerAffinePass());
   // Equal sums of sizes must be one value before views compare them.
   functions.addPass(createCSEPass());

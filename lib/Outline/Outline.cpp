@@ -149,8 +149,7 @@ KernelOutliner::KernelOutliner(FusedOp fused)
 
   ScheduleAttr schedule = fused.getScheduleAttr();
   if (!schedule)
-    schedule = ScheduleAttr::get(fused.getContext(), KernelKind::Generic, -1, 1,
-                                 1, -1, 1, 1, 1, false);
+    schedule = ScheduleAttr::get(fused.getContext(), KernelKind::Generic);
   getIngotDialect(fused.getContext())
       .getKernelAttrHelper()
       .setAttr(*kernel, schedule);

@@ -12,6 +12,9 @@ static constexpr int64_t kMaxRows = 12;
 /// rows needs more, to fill the pipeline.
 static constexpr int64_t kMaxVectors = 4;
 
+/// Enough steps in one turn of the reduction loop to hide the loop's own cost.
+static constexpr int64_t kStepsPerTurn = 4;
+
 /// With exactly as many accumulators as the pipeline is deep, any late load
 /// stalls it, so a step takes a little longer than the latency.
 static constexpr double kLatencyMargin = 1.1;
@@ -65,16 +68,19 @@ static double getCycles(RegisterTile tile, const TileProblem &problem,
   return cycles;
 }
 
-static bool fitsInRegisters(RegisterTile tile, const TileProblem &problem,
-                            const Target &target) {
+/// Returns how many registers `tile` leaves free, which is negative if it
+/// spills.
+static int64_t countSpareRegisters(RegisterTile tile,
+                                   const TileProblem &problem,
+                                   const Target &target) {
   int64_t accumulators = tile.rows * tile.vectors;
   // A window keeps the inputs that neighbouring rows share, and a few taps.
   if (problem.tileOperands != 0)
-    return accumulators <= target.vectorRegisters / 2;
+    return (target.vectorRegisters / 2) - accumulators;
   // The shorter side's operands stay in registers while the other's pass
   // through.
-  return accumulators + std::min(tile.rows, tile.vectors) + 1 <=
-         target.vectorRegisters;
+  return target.vectorRegisters - accumulators -
+         std::min(tile.rows, tile.vectors) - 1;
 }
 
 RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
@@ -89,7 +95,8 @@ RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
   double fewest = std::numeric_limits<double>::infinity();
   for (int64_t vectors = 1; vectors <= maxVectors; ++vectors) {
     for (int64_t rows = 1;
-         rows <= maxRows && fitsInRegisters({rows, vectors}, problem, target);
+         rows <= maxRows &&
+         countSpareRegisters({rows, vectors}, problem, target) >= 0;
          ++rows) {
       double cycles = getCycles({rows, vectors}, problem, target);
       if (cycles < fewest) {
@@ -98,5 +105,10 @@ RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
       }
     }
   }
+  // LLVM starts the loads of one step early if the next is in the same block,
+  // and spills an accumulator if it has no register for them.
+  if (problem.tileOperands != 0 ||
+      countSpareRegisters(best, problem, target) > 0)
+    best.unroll = kStepsPerTurn;
   return best;
 }

@@ -12,6 +12,8 @@ namespace mlir::ingot {
 struct RegisterTile {
   int64_t rows = 1;
   int64_t vectors = 1;
+  /// Steps of the reduction in one turn of its loop.
+  int64_t unroll = 1;
 };
 
 /// A reduction, as far as the choice of its register tile goes.

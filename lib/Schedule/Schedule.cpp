@@ -61,7 +61,7 @@ struct SchedulePass : ingot::impl::SchedulePassBase<SchedulePass> {
       Schedule s = chooseSchedule(*fused.getBody(), *target);
       fused.setScheduleAttr(ScheduleAttr::get(
           &getContext(), s.kind, s.vectorLoop, s.lanes, s.vectors, s.rowLoop,
-          s.rows, s.taskRows, s.taskColumns, s.pack));
+          s.rows, s.unroll, s.taskRows, s.taskColumns, s.byColumns, s.pack));
     });
   }
 };

@@ -19,6 +19,9 @@ using namespace mlir::ingot;
 /// With fewer tasks than this, some threads wait while others finish.
 static constexpr int64_t kEnoughTasks = 16;
 
+/// With fewer stripes of rows than this, two threads cannot share them evenly.
+static constexpr int64_t kEnoughRowTasks = 4;
+
 /// Packing at run time costs about as much as a few register tiles that use the
 /// copy, so it needs some to pay for it, and a task shares it among many.
 static constexpr int64_t kTilesToPayForPacking = 4;
@@ -122,7 +125,11 @@ static void chooseTasks(const Nest &nest, ArrayRef<Access> operands,
     blocks = std::max<int64_t>(
         llvm::divideCeil(columnBytes * width * panels, target.l2Bytes / 2), 1);
   }
-  // Threads that share few rows split the columns, and so the weights, instead.
+  // Otherwise threads split the rows, as they did in the layer before, so each
+  // reads what it wrote itself. Only very few rows make them split the weights
+  // instead.
+  s.byColumns = s.kind == KernelKind::Contraction &&
+                (blocks > 1 || countRowTasks(nest, s) < kEnoughRowTasks);
   while (blocks < panels && blocks * countRowTasks(nest, s) < kEnoughTasks)
     blocks *= 2;
   s.taskColumns = width * std::max<int64_t>(panels / blocks, 1);
@@ -156,6 +163,7 @@ Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
   RegisterTile tile = chooseRegisterTile(getTileProblem(nest, s), target);
   s.rows = tile.rows;
   s.vectors = tile.vectors;
+  s.unroll = tile.unroll;
   if (isContraction) {
     s.kind = KernelKind::Contraction;
     s.pack = !isPacked && reuseLoop >= 0 &&

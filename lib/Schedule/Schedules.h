@@ -17,8 +17,10 @@ struct Schedule {
   int64_t vectors = 1;
   int64_t rowLoop = -1;
   int64_t rows = 1;
+  int64_t unroll = 1;
   int64_t taskRows = 1;
   int64_t taskColumns = 1;
+  bool byColumns = false;
   bool pack = false;
 };
 

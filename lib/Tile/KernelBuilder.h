@@ -27,10 +27,6 @@ enum class Remainder : uint8_t {
   Iterations,
 };
 
-/// Steps of a reduction in one turn of its loop, which hides the loop's own
-/// cost.
-constexpr int64_t kStepsPerTurn = 4;
-
 /// How a generic is vectorized; see `#ingot.vector`.
 struct VectorPlan {
   int64_t loop;

@@ -76,7 +76,7 @@ void AttentionTiler::addProduct(const Tile &tile, int64_t reduced,
                                 const Access &scalars, const Access &vectors,
                                 const Access &sums) {
   VectorPlan steps = plan;
-  steps.unroll = kStepsPerTurn;
+  steps.unroll = schedule.getUnroll();
   b.addGeneric(tile.reducing(reduced), steps, {scalars, vectors}, sums,
                [&](ValueRange elements) {
                  Value product = arith::MulFOp::create(
@@ -138,8 +138,11 @@ void AttentionTiler::build() {
   b.forEachBlock(
       block.only({query, feature, key}), {key, schedule.getTaskRows()},
       [&](const Tile &keys) {
-        b.addGeneric(keys.only({query, key}), plan, {scores, maximum},
-                     {scores, sum}, [&](ValueRange elements) {
+        // One vector at a time leaves the registers to the constants of exp.
+        b.addGeneric(keys.only({query, key}),
+                     {query, plan.lanes, /*vectors=*/1, /*unroll=*/2},
+                     {scores, maximum}, {scores, sum},
+                     [&](ValueRange elements) {
                        Value exp = buildShiftedExp(b, elements[0], elements[1]);
                        return SmallVector<Value>{
                            exp, arith::AddFOp::create(b, elements[3], exp)};

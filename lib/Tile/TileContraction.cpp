@@ -14,6 +14,10 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
+/// Even one vector fills half of the pipeline with this many sets of
+/// accumulators.
+static constexpr int64_t kMaxInterleave = 4;
+
 namespace {
 class ContractionTiler {
 public:
@@ -228,7 +232,7 @@ void ContractionTiler::buildRegisterTile(const Tile &tile) {
         panelDepths[index] || !read.source || !read.variesAlong(columns);
   }
   VectorPlan steps{columns, lanes, count || isPadded ? room / lanes : 1,
-                   kStepsPerTurn};
+                   schedule.getUnroll()};
   if (std::optional<Combiner> combiner = nest.getCombiner()) {
     // A tile that is smaller than the scheduled one has too few accumulators to
     // hide their latency, so it keeps several sets.
@@ -238,7 +242,8 @@ void ContractionTiler::buildRegisterTile(const Tile &tile) {
       steps.interleave = std::min<int64_t>(
           llvm::bit_floor<uint64_t>(schedule.getRows() * schedule.getVectors() /
                                     accumulators),
-          kStepsPerTurn);
+          kMaxInterleave);
+    steps.unroll = llvm::alignTo(steps.unroll, steps.interleave);
     // Blocks spill the tile, which a contraction of unknown depth cannot
     // afford.
     steps.blocksSums =
@@ -259,15 +264,13 @@ void ContractionTiler::buildRegisterTile(const Tile &tile) {
 
 void ContractionTiler::build() {
   readPackedWeights();
-  // Consecutive tasks of a contraction share a block of columns, which stays in
-  // L2.
   SmallVector<Cut> cuts = getTaskCuts(nest, schedule);
   auto changesColumns = [&](Cut cut) {
     return cut.loop >= 0 && llvm::any_of(reads, [&](const Access &read) {
              return read.variesAlong(columns) && read.variesAlong(cut.loop);
            });
   };
-  if (schedule.getKind() == KernelKind::Contraction)
+  if (schedule.getByColumns())
     llvm::stable_sort(cuts, [&](Cut lhs, Cut rhs) {
       return changesColumns(lhs) && !changesColumns(rhs);
     });

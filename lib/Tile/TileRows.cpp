@@ -154,12 +154,16 @@ void RowTiler::buildSoftmax(SoftmaxOp op) {
   SmallVector<Access> outputs{sum};
   if (!op.getLog())
     outputs.push_back(getRowBuffer());
-  b.addGeneric(tile, plan, {input, maximum}, outputs, [&](ValueRange elements) {
-    Value exp = buildShiftedExp(b, elements[0], elements[1]);
-    SmallVector<Value> results{add(elements[2], exp), exp};
-    results.truncate(outputs.size());
-    return results;
-  });
+  // The constants of exp need the registers that more sums would take.
+  VectorPlan exponentials = plan;
+  exponentials.vectors = std::min<int64_t>(plan.vectors, 2);
+  b.addGeneric(tile, exponentials, {input, maximum}, outputs,
+               [&](ValueRange elements) {
+                 Value exp = buildShiftedExp(b, elements[0], elements[1]);
+                 SmallVector<Value> results{add(elements[2], exp), exp};
+                 results.truncate(outputs.size());
+                 return results;
+               });
 
   if (op.getLog()) {
     addUpdate({}, sum, [&](ValueRange elements) -> Value {

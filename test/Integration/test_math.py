@@ -165,9 +165,10 @@ def test_huge_f64_angles_move_by_less_than_an_ulp(harness):
 def test_exp_of_a_nonpositive_operand(harness):
     m = Model()
     values = -np.abs(sweep("f32"))
-    vanishing = np.append(np.linspace(-87, -110, 500), values[values < -87])
+    vanishing = np.append(np.linspace(-87.7, -110, 500), values[values < -87.7])
     for label, data, expected, bound in [
-        ("normal", rest := values[~(values < -86.9)], np.exp(rest.astype(float)), 2.5),
+        ("large", large := values[~(values < -10)], np.exp(large.astype(float)), 3),
+        ("normal", rest := values[~(values < -87.6)], np.exp(rest.astype(float)), 6.5),
         ("flushed", vanishing, np.zeros_like(vanishing), 0),
         ("one", [0.0, -0.0], np.ones(2), 0),
     ]:

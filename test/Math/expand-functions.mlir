@@ -6,11 +6,11 @@
 // CHECK-LABEL: @nonpositive_exp
 // CHECK:         arith.cmpf olt, %arg0
 // CHECK-NOT:     arith.cmpf
-// CHECK-COUNT-8: math.fma {{.*}} : vector<[4]xf32>
-// CHECK-NOT:     math.fma
+// CHECK-COUNT-2: math.fma {{.*}} : vector<[4]xf32>
 // CHECK:         %[[BITS:.*]] = arith.shli {{.*}} : vector<[4]xi32>
 // CHECK-NEXT:    %[[SCALE:.*]] = arith.bitcast %[[BITS]]
-// CHECK-NEXT:    %[[Y:.*]] = arith.mulf %{{.*}}, %[[SCALE]]
+// CHECK-COUNT-4: math.fma
+// CHECK:         %[[Y:.*]] = math.fma %{{.*}}, %{{.*}}, %[[SCALE]]
 // CHECK-NEXT:    return %[[Y]]
 func.func @nonpositive_exp(%x: vector<[4]xf32>) -> vector<[4]xf32> {
   %0 = math.exp %x {ingot.nonpositive} : vector<[4]xf32>

@@ -59,7 +59,7 @@ def Ingot_WeightAttr : Ingot_Attr<"Weight", "weight"> {
 
     ```mlir
     #ingot.weight<type = tensor<3x2xf32>, data = dense_resource<fc> : tensor<6xf32>,
-                  strides = array<i64: 1, 3>>
+                  strides = [1, 3]>
     ```
   }];
   let parameters = (ins "RankedTensorType":$type, "Attribute":$data,
@@ -125,20 +125,26 @@ def Ingot_ScheduleAttr : Ingot_Attr<"Schedule", "schedule"> {
     A register tile is `rows` iterations of the loop `row_loop` by `vectors`
     vectors of `lanes` iterations of the loop `vector_loop`. A loop of -1 is
     absent. One task covers `task_rows` by `task_columns` iterations of the same
-    two loops. With `pack`, a task first copies the operand that it reads by
-    vectors into scratch.
+    two loops, and with `by_columns` consecutive tasks share their columns, not
+    their rows. One turn of the reduction loop takes `unroll` steps. With `pack`, a
+    task first copies the operand that it reads by vectors into scratch.
 
     ```mlir
     #ingot.schedule<kind = contraction, vector_loop = 1, lanes = 8, vectors = 2,
-                    row_loop = 0, rows = 6, task_rows = 6, task_columns = 128>
+                    row_loop = 0, rows = 6, unroll = 4, task_rows = 6,
+                    task_columns = 128>
     ```
   }];
   let parameters = (ins EnumParameter<Ingot_KernelKind>:$kind,
                         Ingot_Int<-1>:$vector_loop, Ingot_Int<1>:$lanes,
                         Ingot_Int<1>:$vectors, Ingot_Int<-1>:$row_loop,
-                        Ingot_Int<1>:$rows, Ingot_Int<1>:$task_rows,
-                        Ingot_Int<1>:$task_columns,
+                        Ingot_Int<1>:$rows, Ingot_Int<1>:$unroll,
+                        Ingot_Int<1>:$task_rows, Ingot_Int<1>:$task_columns,
+                        DefaultValuedParameter<"bool", "false">:$by_columns,
                         DefaultValuedParameter<"bool", "false">:$pack);
+  let builders = [AttrBuilder<(ins "KernelKind":$kind), [{
+    return $_get($_ctxt, kind, -1, 1, 1, -1, 1, 1, 1, 1, false, false);
+  }]>];
   let genVerifyDecl = 1;
 }
 
