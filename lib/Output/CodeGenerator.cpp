@@ -5,6 +5,9 @@
 #include "StackUsage.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/InstIterator.h"
@@ -156,6 +159,28 @@ struct BackEndDiagnostics : llvm::DiagnosticHandler {
 };
 } // namespace
 
+/// Adds what `TargetMachine::addPassesToEmitFile` does, less the machine
+/// scheduler. A register tile is written in an order that just fits the
+/// registers. The scheduler starts loads early, which an out-of-order core does
+/// anyway, and then an accumulator spills in the inner loop.
+static void addBackEndPasses(llvm::TargetMachine &machine,
+                             llvm::legacy::PassManager &passes,
+                             llvm::raw_pwrite_stream &os,
+                             llvm::CodeGenFileType type) {
+  auto *moduleInfo = new llvm::MachineModuleInfoWrapperPass(&machine);
+  llvm::TargetPassConfig *config = machine.createPassConfig(passes);
+  config->setDisableVerify(true);
+  config->disablePass(&llvm::MachineSchedulerID);
+  passes.add(config);
+  passes.add(moduleInfo);
+  config->addISelPasses();
+  config->addMachinePasses();
+  config->setInitialized();
+  machine.addAsmPrinter(passes, os, /*DwoOut=*/nullptr, type,
+                        moduleInfo->getMMI().getContext());
+  passes.add(llvm::createFreeMachineFunctionPass());
+}
+
 FailureOr<MachineCode>
 CodeGenerator::generate(llvm::Module &code, llvm::CodeGenFileType type) const {
   // Besides its frame, a call takes a return address and padding for vectors.
@@ -172,7 +197,7 @@ CodeGenerator::generate(llvm::Module &code, llvm::CodeGenFileType type) const {
   {
     llvm::raw_svector_ostream os(result.bytes);
     llvm::legacy::PassManager passes;
-    machine->addPassesToEmitFile(passes, os, /*DwoOut=*/nullptr, type);
+    addBackEndPasses(*machine, passes, os, type);
     passes.run(code);
   }
   context.setDiagnosticHandler(std::make_unique<llvm::DiagnosticHandler>());

@@ -270,10 +270,11 @@ void ContractionTiler::build() {
              return read.variesAlong(columns) && read.variesAlong(cut.loop);
            });
   };
-  if (schedule.getByColumns())
-    llvm::stable_sort(cuts, [&](Cut lhs, Cut rhs) {
-      return changesColumns(lhs) && !changesColumns(rhs);
-    });
+  if (schedule.getByColumns()) {
+    SmallVector<Cut> outer = llvm::filter_to_vector(cuts, changesColumns);
+    llvm::erase_if(cuts, changesColumns);
+    cuts.insert(cuts.begin(), outer.begin(), outer.end());
+  }
 
   // Two multiply-adds start in a cycle, if each needs less than a load.
   double cycles = (schedule.getKind() == KernelKind::Contraction ? 0.5 : 1.0) /
