@@ -11,7 +11,9 @@ ingot_library(Host
   Failures.cpp
   HoistAllocas.cpp
   HoistScratch.cpp
+  HostBufferizer.cpp
   HostBuffers.cpp
+  HostControlFlow.cpp
   HostModule.cpp
   LowerAssertions.cpp
   LowerDispatches.cpp

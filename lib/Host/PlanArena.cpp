@@ -144,6 +144,15 @@ static int64_t evaluateAtBounds(func::FuncOp host,
     }
     folded.map(argument, Extent(value).buildValue(b, host.getLoc()));
   }
+  // A broadcast selects one of two sizes, and which is not the same throughout
+  // the bounds.
+  for (auto select : host.getOps<arith::SelectOp>()) {
+    Value lhs = folded.get(select.getTrueValue());
+    Value rhs = folded.get(select.getFalseValue());
+    if (lhs && rhs && lhs.getType().isIndex())
+      folded.map(select->getResults(),
+                 b.createOrFold<arith::MaxSIOp>(select.getLoc(), lhs, rhs));
+  }
   return std::max<int64_t>(0,
                            getConstantIntValue(folded.get(bytes)).value_or(0));
 }

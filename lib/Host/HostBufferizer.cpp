@@ -1,0 +1,155 @@
+//===- HostBufferizer.cpp - Rebuilding the host on buffers ----------------===//
+
+#include "HostBufferizer.h"
+
+#include "Failures.h"
+#include "ingot/Analysis/View.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+LogicalResult HostBufferizer::defineSizes(Value tensor,
+                                          ArrayRef<OpFoldResult> mixed) {
+  FailureOr<Shape> shape = sizes.getSizes(tensor.getLoc(), mixed);
+  return failed(shape) ? failure() : buffers.defineShape(tensor, *shape);
+}
+
+LogicalResult HostBufferizer::convert(ViewOp op) {
+  if (failed(defineSizes(op, op.getMixedSizes())))
+    return failure();
+  Location loc = op.getLoc();
+  View view = View::of(op);
+  Extent elements = product(buffers.getShape(op));
+  Extent available = product(buffers.getShape(op.getSource()));
+  if (!view.isDense() || !view.offset.isZero() ||
+      (elements.isStatic() && available.isStatic() && elements != available))
+    return op.emitOpError("expected only reshapes outside kernels");
+  if (elements != available) {
+    Value wanted = elements.buildValue(prologue, loc);
+    Value equal =
+        arith::CmpIOp::create(prologue, loc, arith::CmpIPredicate::eq, wanted,
+                              available.buildValue(prologue, loc));
+    checks.require(equal, INGOT_ERROR_SHAPE_MISMATCH,
+                   "a reshape changes the number of elements");
+  }
+  buffers.alias(op, op.getSource());
+  return success();
+}
+
+LogicalResult HostBufferizer::convert(tensor::DimOp op) {
+  Shape shape = buffers.getShape(op.getSource());
+  std::optional<int64_t> axis = op.getConstantIndex();
+  if (!axis || *axis < 0 || *axis >= std::ssize(shape))
+    return op.emitOpError("expected a constant axis below the rank");
+  Value size = shape[*axis].buildValue(prologue, op.getLoc());
+  sizes.map(op->getResults(), size);
+  scalars.map(op.getResult(), size);
+  return success();
+}
+
+LogicalResult HostBufferizer::convert(tensor::ExtractOp op) {
+  Location loc = op.getLoc();
+  Offset position;
+  for (auto [index, stride] : llvm::zip_equal(
+           op.getIndices(), getDenseStrides(buffers.getShape(op.getTensor()))))
+    position += Extent::of(scalars.lookup(index)) * stride;
+  Value index = getValueOrCreateConstantIndexOp(b, loc, position.build(b, loc));
+  Value element =
+      memref::LoadOp::create(b, loc, buffers.get(b, op.getTensor()), index);
+  scalars.map(op.getResult(), element);
+  return success();
+}
+
+LogicalResult HostBufferizer::convert(cf::AssertOp op) {
+  bool unconditional = isa<func::FuncOp>(op->getParentOp());
+  if (Value condition = unconditional ? sizes.get(op.getArg()) : Value())
+    checks.require(condition, getFailureStatus(op), op.getMsg());
+  else
+    b.clone(*op, scalars);
+  return success();
+}
+
+LogicalResult HostBufferizer::convert(DispatchOp op) {
+  if (op.getNumResults() != op.getOutputs().size())
+    return op.emitOpError("expected only tensors as destinations");
+  SmallVector<Value> inputs = llvm::map_to_vector(op.getInputs(), [&](Value v) {
+    return isTensorValue(v) ? buffers.get(b, v) : scalars.lookup(v);
+  });
+  SmallVector<Value> outputs;
+  for (auto [result, output] :
+       llvm::zip_equal(op.getResults(), op.getOutputs())) {
+    buffers.copyShape(result, output);
+    outputs.push_back(buffers.define(b, result));
+  }
+  DispatchOp::create(b, op.getLoc(), TypeRange(), op.getKernel(),
+                     scalars.lookupOrNull(Value(op.getTasks())), inputs,
+                     outputs, op.getMinParallel());
+  return success();
+}
+
+LogicalResult HostBufferizer::convertAny(Operation *op) {
+  return TypeSwitch<Operation *, LogicalResult>(op)
+      .Case<ViewOp, tensor::DimOp, tensor::ExtractOp, cf::AssertOp, DispatchOp>(
+          [&](auto known) { return convert(known); })
+      .Case<scf::IfOp, scf::IndexSwitchOp, scf::ForOp, scf::WhileOp>(
+          [&](Operation *) { return convertControlFlow(op); })
+      .Case([&](tensor::EmptyOp empty) {
+        return defineSizes(empty, empty.getMixedSizes());
+      })
+      .Case([&](WeightOp weight) {
+        return buffers.defineShape(weight, getShape(weight));
+      })
+      .Default([&](Operation *) -> LogicalResult {
+        if (op->getNumRegions() != 0 ||
+            llvm::any_of(op->getOperands(), isTensorValue) ||
+            llvm::any_of(op->getResults(), isTensorValue))
+          return op->emitOpError("is not supported outside kernels");
+        b.clone(*op, scalars);
+        return success();
+      });
+}
+
+LogicalResult HostBufferizer::convertBody(Block &block) {
+  return success(llvm::all_of(block.without_terminator(), [&](Operation &op) {
+    return succeeded(convertAny(&op));
+  }));
+}
+
+LogicalResult HostBufferizer::run(func::FuncOp old, InterfaceAttr interface) {
+  for (auto [size, dimension] :
+       llvm::zip(host.getArguments(),
+                 interface.getDimensions().getAsRange<DimensionAttr>())) {
+    checks.requireAtLeast(size, dimension.getLow());
+    if (dimension.getHigh() >= 0)
+      checks.requireAtMost(size, dimension.getHigh());
+  }
+  for (auto [tensor, port] : llvm::zip(
+           old.getArguments(), interface.getInputs().getAsRange<PortAttr>()))
+    if (failed(buffers.addInput(tensor, port)))
+      return failure();
+  ValueRange results = old.front().getTerminator()->getOperands();
+  SmallVector<Value> outputs;
+  for (Value tensor : results) {
+    FailureOr<Value> output = buffers.addOutput(tensor);
+    if (failed(output))
+      return failure();
+    outputs.push_back(*output);
+  }
+  if (failed(convertBody(old.front())))
+    return failure();
+
+  SmallVector<Value> outputSizes;
+  for (auto [tensor, output] : llvm::zip_equal(results, outputs)) {
+    if (Value buffer = buffers.get(b, tensor); buffer != output)
+      memref::CopyOp::create(b, tensor.getLoc(), buffer, output);
+    for (const Extent &size : buffers.getShape(tensor))
+      outputSizes.push_back(size.buildValue(prologue, tensor.getLoc()));
+  }
+  checks.finish(outputSizes);
+  return success();
+}
