@@ -28,17 +28,34 @@ struct SumOfProducts {
 };
 } // namespace
 
-/// Returns what `op` reads for `scalar`, which may be a widened element.
-static std::optional<View> getFactorView(linalg::GenericOp op, Value scalar) {
+/// Returns the input of `op` that gives `scalar`, perhaps widened.
+static OpOperand *getFactor(linalg::GenericOp op, Value scalar) {
   if (auto widen = scalar.getDefiningOp<arith::ExtFOp>())
     scalar = widen.getIn();
   if (!llvm::is_contained(op.getRegionInputArgs(), scalar))
-    return std::nullopt;
-  return View::ofOperand(op,
-                         *op.getMatchingOpOperand(cast<BlockArgument>(scalar)));
+    return nullptr;
+  OpOperand *factor = op.getMatchingOpOperand(cast<BlockArgument>(scalar));
+  return op.isScalar(factor) ? nullptr : factor;
 }
 
-static std::optional<SumOfProducts> matchSumOfProducts(Value tensor) {
+/// Returns the extents of the loops of `op`. Two factors may have different
+/// names for the dynamic size of a sum, and then `leader` has the last word.
+static Shape getExtentsLedBy(linalg::GenericOp op, OpOperand &leader) {
+  Shape extents = getLoopExtents(op);
+  AffineMap map = op.getMatchingIndexingMap(&leader);
+  SmallVector<unsigned> summed;
+  op.getReductionDims(summed);
+  for (unsigned loop : summed)
+    if (std::optional<unsigned> axis =
+            map.getResultPosition(getAffineDimExpr(loop, op.getContext()));
+        axis && !extents[loop].isStatic())
+      extents[loop] = Extent::of(leader.get(), *axis);
+  return extents;
+}
+
+/// `lhs` is the multiplication's operand number `lhsNumber`.
+static std::optional<SumOfProducts> matchSumOfProducts(Value tensor,
+                                                       unsigned lhsNumber = 0) {
   std::optional<Accumulation> sum = Accumulation::match(tensor);
   if (!sum || !isa<arith::AddFOp>(sum->combiner) || !sum->initial.isZero())
     return std::nullopt;
@@ -46,9 +63,18 @@ static std::optional<SumOfProducts> matchSumOfProducts(Value tensor) {
   if (!multiply)
     return std::nullopt;
   linalg::GenericOp op = sum->op;
-  std::optional<View> lhs = getFactorView(op, multiply.getLhs());
-  std::optional<View> rhs = getFactorView(op, multiply.getRhs());
-  std::optional<View> result = View::ofOperand(op, *op.getDpsInitOperand(0));
+  OpOperand *left = getFactor(op, multiply->getOperand(lhsNumber));
+  OpOperand *right = getFactor(op, multiply->getOperand(1 - lhsNumber));
+  if (!left || !right)
+    return std::nullopt;
+  Shape extents = getExtentsLedBy(op, *left);
+  auto getView = [&](OpOperand *operand) {
+    return View::of(operand->get())
+        .through(op.getMatchingIndexingMap(operand), extents);
+  };
+  std::optional<View> lhs = getView(left);
+  std::optional<View> rhs = getView(right);
+  std::optional<View> result = getView(op.getDpsInitOperand(0));
   auto order = result ? getDenseOrder(*result) : std::nullopt;
   if (!lhs || !rhs || !order)
     return std::nullopt;
@@ -224,10 +250,9 @@ static std::optional<AttentionMatch> matchWeighing(const SumOfProducts &last) {
 }
 
 std::optional<AttentionMatch> AttentionMatch::match(Value result) {
-  std::optional<SumOfProducts> last = matchSumOfProducts(result);
-  if (!last)
-    return std::nullopt;
-  if (std::optional<AttentionMatch> found = matchWeighing(*last))
-    return found;
-  return matchWeighing({last->rhs, last->lhs, last->result});
+  for (unsigned weights : {0, 1})
+    if (std::optional<SumOfProducts> last = matchSumOfProducts(result, weights))
+      if (std::optional<AttentionMatch> found = matchWeighing(*last))
+        return found;
+  return std::nullopt;
 }

@@ -13,7 +13,7 @@ std::optional<SmallVector<int64_t>> getDenseOrder(const View &view);
 
 /// Returns what `outer` would read if its source held the elements of `inner`.
 /// The axes are those of `outer`, split where necessary. Fails unless `outer`
-/// only reshapes, transposes and broadcasts.
+/// only reshapes, transposes and broadcasts, be it at run time.
 std::optional<View> compose(const View &outer, const View &inner);
 
 } // namespace mlir::ingot

@@ -52,10 +52,24 @@ static bool isLength(const Term &term, const Extent &length) {
          Extent::of(index->getSource()) == length;
 }
 
-/// Matches `sum(x) / n` and `sum(x) * (1 / n)`.
+/// Returns `x` if `term` is `x / length` or `x * (1 / length)`.
+static std::optional<Term> matchShare(const Term &term, const Extent &length) {
+  if (length == 1)
+    return term;
+  for (const auto &[x, n] : matchFactor(term, -1))
+    if (isLength(n, length))
+      return x;
+  for (const auto &[x, scale] : term.matchBinary<arith::MulFOp>())
+    if (isPowerOfLength(scale, length, -1))
+      return x;
+  return std::nullopt;
+}
+
+/// Matches `sum(x / n)`, `sum(x) / n` and `sum(x) * (1 / n)`.
 static std::optional<RowReduction> matchMean(const Term &term) {
-  if (auto sum = matchRowSum(term); sum && sum->rows.length == 1)
-    return sum;
+  if (std::optional<RowReduction> sum = matchRowSum(term))
+    if (std::optional<Term> x = matchShare(sum->element, sum->rows.length))
+      return RowReduction{*x, sum->rows};
   for (const auto &[total, n] : matchFactor(term, -1))
     if (auto sum = matchRowSum(total); sum && isLength(n, sum->rows.length))
       return sum;
