@@ -1,5 +1,6 @@
 ingot_library(Import
   CheckModel.cpp
+  Conform.cpp
   DeclareInterface.cpp
   DropSignedness.cpp
   LoadModel.cpp

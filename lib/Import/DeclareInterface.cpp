@@ -72,6 +72,16 @@ static SmallVector<std::string> namePorts(func::FuncOp entry, StringRef kind,
   return names;
 }
 
+/// Returns the types of the output ports. One of unknown rank has no axes until
+/// lowering has found them.
+static SmallVector<Type> getOutputTypes(func::FuncOp entry) {
+  return llvm::map_to_vector(entry.getResultTypes(), [](Type type) -> Type {
+    if (auto unranked = dyn_cast<UnrankedTensorType>(type))
+      return RankedTensorType::get({}, unranked.getElementType());
+    return type;
+  });
+}
+
 static bool hasStorageInC(Type element) {
   if (auto quantized = dyn_cast<quant::QuantizedType>(element))
     element = quantized.getStorageType();
@@ -193,7 +203,7 @@ static InterfaceAttr describeEntry(func::FuncOp entry,
        llvm::zip(inputNames, entry.getArgumentTypes(), dimensionsOfInput))
     inputs.push_back(makePort(name, type, indices));
   SmallVector<Attribute> outputs;
-  for (auto [name, type] : llvm::zip(outputNames, entry.getResultTypes()))
+  for (auto [name, type] : llvm::zip(outputNames, getOutputTypes(entry)))
     outputs.push_back(makePort(name, type, {}));
   return InterfaceAttr::get(context, b.getArrayAttr(inputs),
                             b.getArrayAttr(outputs),
@@ -211,7 +221,7 @@ static LogicalResult declareInterface(ModuleOp module,
   SmallVector<std::string> outputs = namePorts(
       entry, "output", entry.getNumResults(), entry.getResAttrsAttr());
   if (failed(checkPorts(loc, "input", inputs, entry.getArgumentTypes())) ||
-      failed(checkPorts(loc, "output", outputs, entry.getResultTypes())))
+      failed(checkPorts(loc, "output", outputs, getOutputTypes(entry))))
     return failure();
 
   SmallVector<InputAxis> axes =

@@ -2,9 +2,9 @@
 
 #include "ingot/Import/LoadModel.h"
 
+#include "Conform.h"
 #include "ingot/Dialect/IngotDialect.h"
 #include "mlir/Bytecode/BytecodeReader.h"
-#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/FileSystem.h"
@@ -28,9 +28,9 @@ static std::unique_ptr<MemoryBuffer> readModelFile(StringRef path,
   };
   if (llvm::sys::fs::is_directory(path))
     return refuse("expected a model file, but this is a folder");
-  auto file = MemoryBuffer::getFile(path, /*IsText=*/false,
-                                    /*RequiresNullTerminator=*/true,
-                                    /*IsVolatile=*/false, kResourceAlignment);
+  auto file = MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
+                                           /*RequiresNullTerminator=*/true,
+                                           kResourceAlignment);
   if (!file)
     return refuse("cannot read the model: " + file.getError().message());
   if (isBytecode(**file))
@@ -59,39 +59,15 @@ static bool isOldTosa(StringRef text) {
                       [&](StringRef s) { return text.contains(s); });
 }
 
-/// Turns a constant resource of one element into a splat. TOSA's verifiers
-/// abort on a zero point that is a resource.
-static LogicalResult inlineScalarResource(Operation *op) {
-  if (!op->hasTrait<OpTrait::ConstantLike>())
-    return success();
-  for (NamedAttribute attribute : op->getAttrDictionary()) {
-    auto resource = dyn_cast<DenseResourceElementsAttr>(attribute.getValue());
-    if (!resource || !resource.getType().hasStaticShape() ||
-        resource.getNumElements() != 1 ||
-        !resource.getElementType().isIntOrFloat())
-      continue;
-    DenseResourceElementsHandle handle = resource.getRawHandle();
-    const AsmResourceBlob *blob = handle.getBlob();
-    size_t bytes =
-        llvm::divideCeil(resource.getElementType().getIntOrFloatBitWidth(), 8);
-    if (!blob || blob->getData().size() < bytes)
-      return emitError(op->getLoc(),
-                       "the model does not hold the data of dense_resource<")
-             << handle.getKey() << ">";
-    op->setAttr(attribute.getName(),
-                DenseElementsAttr::getFromRawBuffer(
-                    resource.getType(), blob->getData().take_front(bytes)));
-  }
-  return success();
-}
-
 OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
   std::unique_ptr<MemoryBuffer> file =
       readModelFile(path, FileLineColLoc::get(&context, path, 0, 0));
   if (!file)
     return nullptr;
-  getIngotDialect(&context).getWeightFiles().setDirectory(
-      llvm::sys::path::parent_path(path));
+  // A pipe has no folder, so its weights files are in the current one.
+  if (llvm::sys::fs::is_regular_file(path))
+    getIngotDialect(&context).getWeightFiles().setDirectory(
+        llvm::sys::path::parent_path(path));
 
   // Converters leave their own attributes behind, and ops that are refused by
   // name make a better message than the first one that fails to parse.
@@ -101,20 +77,18 @@ OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
   // Resources share the ownership of the file, in place of copying it.
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(file), SMLoc());
-  ScopedDiagnosticHandler explainOldTosa(&context, [&](Diagnostic &diagnostic) {
+  ScopedDiagnosticHandler explain(&context, [&](Diagnostic &diagnostic) {
     if (isOldTosa(contents))
       diagnostic
           << " (this looks like TOSA 0.80; export the model as TOSA 1.0)";
+    else if (StringRef(diagnostic.str()).starts_with("attempting to parse"))
+      diagnostic << " (the file is truncated or damaged)";
     return failure();
   });
 
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(&context, /*verifyAfterParse=*/false));
-  if (!module)
-    return nullptr;
-  WalkResult walk = module->walk(
-      [](Operation *op) -> WalkResult { return inlineScalarResource(op); });
-  if (walk.wasInterrupted() || failed(verify(*module)))
+  if (!module || failed(conformToVerifiers(*module)) || failed(verify(*module)))
     return nullptr;
   return module;
 }

@@ -53,7 +53,8 @@ static void propagateCasts(func::FuncOp entry) {
 /// Returns `tensor` with every size that is known in its type.
 static Value refineTensor(OpBuilder &b, Value tensor) {
   auto cast = tensor.getDefiningOp<tensor::CastOp>();
-  if (tensor::canFoldIntoConsumerOp(cast))
+  if (cast &&
+      (!cast.getType().hasRank() || tensor::canFoldIntoConsumerOp(cast)))
     tensor = cast.getSource();
   auto type = dyn_cast<RankedTensorType>(tensor.getType());
   if (!type)
@@ -103,6 +104,11 @@ struct RefineShapes : ingot::impl::RefineShapesPassBase<RefineShapes> {
       return markAllAnalysesPreserved();
     propagateCasts(entry);
     refineResults(entry);
+    for (auto [index, type] : llvm::enumerate(entry.getResultTypes()))
+      if (isa<UnrankedTensorType>(type)) {
+        emitError(entry.getLoc(), "cannot infer the rank of output ") << index;
+        return signalPassFailure();
+      }
     refineOutputPorts(getOperation(), entry.getResultTypes());
   }
 };

@@ -3,6 +3,7 @@
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Import/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace mlir::ingot {
@@ -76,6 +77,18 @@ static LogicalResult inlineCalls(func::FuncOp function, SymbolTable &symbols,
   return failure(walk.wasInterrupted());
 }
 
+/// Returns whether `entry` may need `op`, its neighbour in the module.
+/// Converters leave globals and initialisers there that nothing refers to.
+static bool isStateOf(func::FuncOp entry, Operation *op) {
+  if (isa<func::FuncOp>(op))
+    return false;
+  // TOSA refers to a variable by a string, which is no symbol use.
+  if (!op->use_empty() || isa<tosa::VariableOp>(op))
+    return true;
+  return isa<SymbolOpInterface>(op) &&
+         !SymbolTable::symbolKnownUseEmpty(op, entry);
+}
+
 namespace {
 struct SelectEntry : ingot::impl::SelectEntryPassBase<SelectEntry> {
   void runOnOperation() override {
@@ -86,10 +99,9 @@ struct SelectEntry : ingot::impl::SelectEntryPassBase<SelectEntry> {
     if (failed(entry) || failed(inlineCalls(*entry, symbols, callers)))
       return signalPassFailure();
 
-    for (auto function :
-         llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
-      if (function != *entry)
-        function.erase();
+    for (Operation &op : llvm::make_early_inc_range(module.getOps()))
+      if (&op != *entry && !isStateOf(*entry, &op))
+        op.erase();
     entry->setName("main");
     entry->setPublic();
 

@@ -58,6 +58,9 @@ void runtime::runOnFiles(const ingot_descriptor &model,
 
   StagedFiles files;
   files.protect(options.modelPath);
+  for (const std::string &input : assignFiles(options.call.inputs, model.inputs,
+                                              model.input_count, "input"))
+    files.protect(input);
   for (size_t i = 0; i < paths.size(); ++i) {
     const Tensor &output = call.getOutputs()[i];
     if (options.outputs.empty())

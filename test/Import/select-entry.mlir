@@ -33,3 +33,15 @@ func.func @other() {
 func.func private @main(%x: tensor<2xi8>) -> tensor<2xi8> {
   return %x : tensor<2xi8>
 }
+
+// -----
+
+// CHECK-NOT:  @global_seed
+// CHECK:      memref.global "private" @used
+// CHECK-NEXT: func.func @main
+memref.global "private" @global_seed : memref<i64>
+memref.global "private" @used : memref<i64>
+func.func @forward() {
+  %0 = memref.get_global @used : memref<i64>
+  return
+}

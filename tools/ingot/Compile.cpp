@@ -4,6 +4,7 @@
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Runtime/Error.h"
 #include "ingot/Runtime/StagedFiles.h"
+#include "mlir/IR/AttrTypeSubElements.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -112,22 +113,27 @@ static std::string stageFile(runtime::StagedFiles &files,
   return temporary;
 }
 
-static LogicalResult writeStage(const CompileRequest &request,
+/// Protects the model at `path`, and the weights files that it refers to.
+static void protectInputs(runtime::StagedFiles &files, ModuleOp module,
+                          const std::string &path) {
+  files.protect(path);
+  AttrTypeWalker walker;
+  walker.addWalk([&](FileBytesAttr bytes) {
+    files.protect(
+        std::filesystem::path(path).replace_filename(bytes.getFile().str()));
+  });
+  module.walk([&](Operation *op) { walker.walk(op->getAttrDictionary()); });
+}
+
+static LogicalResult writeStage(ModuleOp module, const CompileRequest &request,
                                 runtime::StagedFiles &files) {
-  if (request.kind || !request.reportPath.empty())
-    throw runtime::Error(
-        "--stop-after writes IR, so it takes neither --emit nor --report");
-  // The model may be the IR of an earlier stage, with weights of its own.
-  files.protect(replaceExtension(request.modelPath, "weights"));
   std::string irFile = stageFile(files, request.outputPath);
   std::string weightsPath = replaceExtension(request.outputPath, "weights");
   std::string weightsFile;
   if (!runtime::isStream(request.outputPath))
     weightsFile = stageFile(files, weightsPath);
 
-  Compiler compiler(request.modelPath);
-  ModuleOp module = compiler.lower(request.pipeline);
-  if (!module)
+  if (failed(runPipeline(module, request.pipeline)))
     return failure();
   OpPrintingFlags flags;
   if (weightsFile.empty())
@@ -146,7 +152,8 @@ static LogicalResult writeStage(const CompileRequest &request,
   return success();
 }
 
-static LogicalResult writeCompiled(const CompileRequest &request,
+static LogicalResult writeCompiled(ModuleOp module,
+                                   const CompileRequest &request,
                                    runtime::StagedFiles &files) {
   const std::string &path = request.outputPath;
   OutputOptions options = request.output;
@@ -164,9 +171,7 @@ static LogicalResult writeCompiled(const CompileRequest &request,
   if (!request.reportPath.empty())
     reportFile = stageFile(files, request.reportPath);
 
-  Compiler compiler(request.modelPath);
-  ModuleOp module = compiler.lower(request.pipeline);
-  if (!module)
+  if (failed(runPipeline(module, request.pipeline)))
     return failure();
   auto writeIfWanted = [&](StringRef file, StringRef text) {
     return file.empty() ? success() : writeFile(file, module.getLoc(), text);
@@ -198,9 +203,17 @@ LogicalResult ingot::compileCommand(const runtime::Arguments &arguments) {
   request.modelPath = *modelPath;
   if (request.outputPath.empty())
     throw runtime::Error("expected -o OUT; see --help");
+  bool stops = !request.pipeline.stopAfter.empty();
+  if (stops && (request.kind || !request.reportPath.empty()))
+    throw runtime::Error(
+        "--stop-after writes IR, so it takes neither --emit nor --report");
 
+  Compiler compiler(request.modelPath);
+  ModuleOp module = compiler.load();
+  if (!module)
+    return failure();
   runtime::StagedFiles files;
-  files.protect(request.modelPath);
-  return request.pipeline.stopAfter.empty() ? writeCompiled(request, files)
-                                            : writeStage(request, files);
+  protectInputs(files, module, request.modelPath);
+  return stops ? writeStage(module, request, files)
+               : writeCompiled(module, request, files);
 }

@@ -109,9 +109,7 @@ Compiler::Compiler(std::string modelPath) : path(std::move(modelPath)) {
   });
 }
 
-ModuleOp Compiler::lower(const PipelineOptions &options) {
+ModuleOp Compiler::load() {
   module = loadModel(path, context);
-  if (!module || failed(runPipeline(*module, options)))
-    return nullptr;
-  return *module;
+  return module.get();
 }

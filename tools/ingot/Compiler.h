@@ -28,8 +28,8 @@ class Compiler {
 public:
   explicit Compiler(std::string modelPath);
 
-  /// Loads the model and runs the stages. Returns null after an error.
-  ModuleOp lower(const PipelineOptions &options);
+  /// Returns the model, or null after an error.
+  ModuleOp load();
 
 private:
   std::string path;

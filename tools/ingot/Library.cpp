@@ -72,8 +72,8 @@ static void applyToLibrary(const CompileOptions &options,
 static const ingot_descriptor *compileAndOpen(const std::string &path,
                                               const CompileOptions &options) {
   Compiler compiler(path);
-  ModuleOp module = compiler.lower(options.pipeline);
-  if (!module)
+  ModuleOp module = compiler.load();
+  if (!module || failed(runPipeline(module, options.pipeline)))
     return nullptr;
   std::unique_ptr<ScratchFolder> scratch =
       ScratchFolder::create(module.getLoc());

@@ -8,9 +8,10 @@
 
 namespace mlir::ingot {
 
-/// Reads and verifies the MLIR text or bytecode at `path`. Weights files that
-/// it mentions are looked for beside it. Returns null after reporting an error
-/// to the diagnostic handler of `context`.
+/// Reads and verifies the MLIR text or bytecode at `path`, or on the standard
+/// input if that is "-". Weights files that it mentions are looked for beside
+/// it. Returns null after reporting an error to the diagnostic handler of
+/// `context`.
 OwningOpRef<ModuleOp> loadModel(StringRef path, MLIRContext &context);
 
 } // namespace mlir::ingot

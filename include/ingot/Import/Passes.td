@@ -9,8 +9,8 @@ def SelectEntryPass : Pass<"ingot-select-entry", "ModuleOp"> {
   let summary = "Leave the model's entry as the only function, `@main`";
   let description = [{
     The entry is `@main`, or else the only public function. Its calls are
-    inlined, the other functions are erased, and so are the module's attributes
-    that belong to other tools.
+    inlined. The other functions are erased, and so are globals that it does not
+    use, and the module's attributes that belong to other tools.
 
     ```mlir
     func.func @forward(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -28,7 +28,8 @@ def DeclareInterfacePass : Pass<"ingot-declare-interface", "ModuleOp"> {
     Sets `ingot.interface` on the module, and drops the attributes of `@main`
     that it replaces. A port without a name in the model is called `inputN` or
     `outputN`. Each dynamic axis of an input is a dimension called
-    `INPUT.AXIS`. One that is fixed becomes part of the argument's type.
+    `INPUT.AXIS`. One that is fixed becomes part of the argument's type. An
+    output of unknown rank has no axes until `ingot-refine-shapes` finds them.
 
     ```mlir
     // With dimensions=input0.0=8
