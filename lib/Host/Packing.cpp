@@ -12,6 +12,25 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
+/// Real models leave a few gaps at a time. The limit makes the cost of placing
+/// a buffer independent of how many others are in use.
+static constexpr size_t kMaxRangesInNode = 32;
+
+/// Adds `range` to `ranges`, and gives up their narrowest gap if they are now
+/// too many.
+static void insertBounded(llvm::AddressRanges &ranges,
+                          llvm::AddressRange range) {
+  ranges.insert(range);
+  if (ranges.size() <= kMaxRangesInNode)
+    return;
+  auto gaps =
+      llvm::map_range(llvm::seq<size_t>(1, ranges.size()), [&](size_t i) {
+        return llvm::AddressRange(ranges[i - 1].end(), ranges[i].start());
+      });
+  ranges.insert(*llvm::min_element(
+      gaps, [](auto lhs, auto rhs) { return lhs.size() < rhs.size(); }));
+}
+
 namespace {
 /// The memory that is taken at each time, as a segment tree over time. Its
 /// nodes merge adjacent ranges, so a query stays cheap when thousands of
@@ -28,9 +47,9 @@ public:
 
   void take(const LiveBuffer &buffer, llvm::AddressRange range) {
     visit(buffer, 1, starts, [&](Node &node, bool isCovered) {
-      node.sometimes.insert(range);
+      insertBounded(node.sometimes, range);
       if (isCovered)
-        node.always.insert(range);
+        insertBounded(node.always, range);
     });
   }
 
