@@ -120,3 +120,12 @@ def test_a_switch(harness, case, answer):
       return %y : tensor<19xf32>
     }"""
     harness.check_tuned(g, model=model)
+
+
+def test_a_sparse_constant(harness):
+    g = Graph()
+    g.output("y", g.random(2, 3) + g.constant([[0, 5, 0], [0, 0, -7]]))
+    sparse = "sparse<[[1, 2], [0, 1]], [-7.0, 5.0]>"
+    model, count = re.subn(r'dense<"0x\w+">', sparse, g.mlir())
+    assert count == 1
+    harness.check_tuned(g, model=model)

@@ -5,6 +5,7 @@
 #include "ingot/Import/LoadModel.h"
 #include "ingot/Runtime/Error.h"
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -110,6 +111,17 @@ Compiler::Compiler(std::string modelPath) : path(std::move(modelPath)) {
 }
 
 ModuleOp Compiler::load() {
-  module = loadModel(path, context);
+  // MLIR's bytecode reader trusts parts of its input, and TOSA's verifiers
+  // abort on some of theirs.
+  llvm::CrashRecoveryContext::Enable();
+  llvm::CrashRecoveryContext recovery;
+  if (!recovery.RunSafely([&] { module = loadModel(path, context); })) {
+    llvm::errs() << path
+                 << ": error: MLIR cannot read the model; the file is damaged "
+                    "or malformed\n";
+    // Nothing is written yet, and the heap may be past cleaning up.
+    std::_Exit(1);
+  }
+  llvm::CrashRecoveryContext::Disable();
   return module.get();
 }
