@@ -93,6 +93,20 @@ View View::slice(int64_t axis, const Extent &start, const Extent &size,
   return view;
 }
 
+View View::slice(OffsetSizeAndStrideOpInterface op,
+                 const llvm::SmallBitVector &dropped) const {
+  View view = *this;
+  SmallVector<int64_t> kept;
+  for (int64_t axis : llvm::seq(getRank())) {
+    view = view.slice(axis, Extent::of(op.getMixedOffsets()[axis]),
+                      Extent::of(op.getMixedSizes()[axis]),
+                      Extent::of(op.getMixedStrides()[axis]));
+    if (!dropped.test(axis))
+      kept.push_back(axis);
+  }
+  return view.permute(kept);
+}
+
 View View::broadcast(int64_t axis, const Extent &size) const {
   View view = *this;
   view.sizes.insert(view.sizes.begin() + axis, size);

@@ -54,6 +54,16 @@ static bool needsKernel(Operation *op) {
               scf::ExecuteRegionOp>(op);
 }
 
+/// Gives `op` a dense copy of each operand that is a strided view.
+static void copyStridedOperands(Operation *op) {
+  OpBuilder b(op);
+  for (OpOperand &operand : op->getOpOperands())
+    if (auto view = operand.get().getDefiningOp<ViewOp>();
+        view && !View::of(view).isReshape())
+      operand.set(View::of(View::of(view).buildCopy(b, view.getLoc()))
+                      .buildAs(b, view.getLoc(), view.getType()));
+}
+
 /// Clears `block` of dead ops and of work on empty tensors, and copies each
 /// strided view that the host would otherwise have to read.
 static void prepareForGrouping(Block &block) {
@@ -71,13 +81,8 @@ static void prepareForGrouping(Block &block) {
       op.erase();
       continue;
     }
-    if (needsKernel(&op) || isa<ViewOp>(op))
-      continue;
-    for (OpOperand &operand : op.getOpOperands())
-      if (auto view = operand.get().getDefiningOp<ViewOp>();
-          view && !View::of(view).isReshape())
-        operand.set(View::of(View::of(view).buildCopy(b, view.getLoc()))
-                        .buildAs(b, view.getLoc(), view.getType()));
+    if (!needsKernel(&op) && !isa<ViewOp>(op))
+      copyStridedOperands(&op);
   }
 }
 
@@ -143,6 +148,15 @@ static FusedOp isolate(Operation *op) {
   });
   for (Operation *link : chain)
     link->moveBefore(&fused.getBody()->front());
+  op->walk([&](Operation *nested) {
+    // Only the host knows where a weight is.
+    if (isa<WeightOp>(nested))
+      nested->moveBefore(fused);
+    // What control flow passes on may be viewed again, so it must be dense.
+    else if (isa<RegionBranchOpInterface, RegionBranchTerminatorOpInterface>(
+                 nested))
+      copyStridedOperands(nested);
+  });
   return fused;
 }
 

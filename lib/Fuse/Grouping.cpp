@@ -85,7 +85,7 @@ Grouper::Node *Grouper::findHost(Operation *op, const Nest &nest) {
   // An anchor is the better host, as an elementwise group can still be inlined.
   // After that, the later group leaves the fewest results waiting in memory.
   SmallVector<Node *> candidates(producers.takeVector());
-  llvm::stable_sort(candidates, [](Node *lhs, Node *rhs) {
+  llvm::sort(candidates, [](Node *lhs, Node *rhs) {
     if ((lhs->nest.anchor == nullptr) != (rhs->nest.anchor == nullptr))
       return lhs->nest.anchor != nullptr;
     return rhs->members.back()->isBeforeInBlock(lhs->members.back());

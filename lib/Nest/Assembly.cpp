@@ -9,8 +9,8 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// Adds a piece that sets the part `to` of the result to `from`: a tensor with
-/// as many elements, or a scalar.
+/// Adds a piece that sets the part `to` of the result to `from`: a tensor of
+/// that shape, or a scalar.
 static void addPiece(Assembly &assembly, Value from, View to) {
   if (llvm::is_contained(to.sizes, 0))
     return;
@@ -19,22 +19,11 @@ static void addPiece(Assembly &assembly, Value from, View to) {
   for (const Extent &size : to.sizes)
     piece.loops.push_back({size, Role::Parallel});
   if (isa<TensorType>(from.getType())) {
-    // The two differ at most in their unit axes.
-    View source = View::of(from);
-    Access read{source.source, source.offset, Shape(to.getRank(), 0)};
-    int64_t next = 0;
-    for (auto [size, stride] : llvm::zip(to.sizes, read.strides)) {
-      while (next < source.getRank() && source.sizes[next] == 1)
-        ++next;
-      if (size != 1 && next < source.getRank())
-        stride = source.strides[next++];
-    }
-    piece.tail.addRead({from, read});
+    View source = View::of(from).broadcast(0, 1);
+    piece.tail.addRead({from, {source.source, source.offset, source.strides}});
   }
-  for (auto [size, stride] : llvm::zip(to.sizes, to.strides))
-    if (size == 1)
-      stride = 0;
   piece.writes.push_back({from, {to.source, to.offset, to.strides}});
+  piece.clearUnitStrides();
   piece.coalesce();
   assembly.pieces.push_back(std::move(piece));
 }
@@ -81,12 +70,7 @@ static void addPieces(Assembly &assembly, tensor::InsertSliceOp op,
     addPieces(assembly, earlier, result);
   else if (!op.getDest().getDefiningOp<tensor::EmptyOp>())
     addPiece(assembly, op.getDest(), result);
-  View part = result;
-  for (int64_t axis : llvm::seq(result.getRank()))
-    part = part.slice(axis, Extent::of(op.getMixedOffsets()[axis]),
-                      Extent::of(op.getMixedSizes()[axis]),
-                      Extent::of(op.getMixedStrides()[axis]));
-  addPiece(assembly, op.getSource(), part);
+  addPiece(assembly, op.getSource(), result.slice(op, op.getDroppedDims()));
   assembly.isOrdered = true;
 }
 

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -42,8 +43,8 @@ SmallVector<Access> Formula::getAccesses() const {
 }
 
 bool Formula::isHarmless() const {
-  return llvm::all_of(ops, [](Operation *op) {
-    return isSpeculatable(op) && !isa<tensor::ExtractOp>(op);
+  return llvm::none_of(ops, [](Operation *op) {
+    return mayTrap(op) || isa<tensor::ExtractOp>(op);
   });
 }
 
@@ -71,6 +72,14 @@ SmallVector<Value> Formula::build(OpBuilder &b, ValueRange elements,
     mapping.map(op->getResults(), clone->getResults());
   }
   return llvm::map_to_vector(results, lookup);
+}
+
+bool ingot::mayTrap(Operation *op) {
+  // Upstream calls some of these speculatable whatever their divisor is.
+  return isa<arith::DivSIOp, arith::DivUIOp, arith::CeilDivSIOp,
+             arith::CeilDivUIOp, arith::FloorDivSIOp, arith::RemSIOp,
+             arith::RemUIOp>(op) &&
+         !matchPattern(op->getOperand(1), m_IntRangeWithoutZeroU());
 }
 
 int64_t ingot::findTransposedLoop(ArrayRef<Access> reads, int64_t vectorLoop) {

@@ -111,6 +111,14 @@ static bool canMerge(Nest &nest, int64_t outer, int64_t inner) {
          isReshapable(nest, outer) && isReshapable(nest, inner);
 }
 
+void Nest::clearUnitStrides() {
+  forEachAccess([&](Access &access) {
+    for (auto [stride, loop] : llvm::zip_equal(access.strides, loops))
+      if (loop.extent == 1)
+        stride = 0;
+  });
+}
+
 void Nest::coalesce() {
   SmallVector<int64_t> order =
       getDenseOrder(writes.front().access).value_or(SmallVector<int64_t>());
@@ -128,9 +136,13 @@ void Nest::coalesce() {
   };
   keepOneOf(getResultLoops());
   keepOneOf(getLoops(Role::Reduction));
-  llvm::stable_sort(order, [&](int64_t lhs, int64_t rhs) {
-    return std::max(loops[lhs].role, Role::Row) <
-           std::max(loops[rhs].role, Role::Row);
+  // Loops go by their roles, but a row stays among the parallel loops.
+  auto getRank = [&, unsorted = order](int64_t loop) {
+    return std::pair(std::max(loops[loop].role, Role::Row),
+                     llvm::find(unsorted, loop) - unsorted.begin());
+  };
+  llvm::sort(order, [&](int64_t lhs, int64_t rhs) {
+    return getRank(lhs) < getRank(rhs);
   });
   reorder(order);
 

@@ -184,20 +184,15 @@ std::optional<Nest> Nest::of(Operation *op) {
     return std::nullopt;
 
   // A scalar result still needs a loop to vectorize, and it comes first.
-  bool isScalar = nest->getResultLoops().empty();
-  if (isScalar)
+  if (nest->getResultLoops().empty()) {
     nest->loops.insert(nest->loops.begin(), {1, Role::Parallel});
-  nest->forEachAccess([&](Access &access) {
-    if (isScalar) {
+    nest->forEachAccess([](Access &access) {
       access.strides.insert(access.strides.begin(), 0);
       for (Bound &bound : access.bounds)
         bound.steps.insert(bound.steps.begin(), 0);
-    }
-    // A unit loop goes nowhere, so its stride must not tell accesses apart.
-    for (auto [stride, loop] : llvm::zip_equal(access.strides, nest->loops))
-      if (loop.extent == 1)
-        stride = 0;
-  });
+    });
+  }
+  nest->clearUnitStrides();
   return nest;
 }
 

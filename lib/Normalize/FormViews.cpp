@@ -98,23 +98,18 @@ static std::optional<View> matchView(OpBuilder &b, Operation *op) {
         auto sizes = reshape.getShape().getDefiningOp<tensor::FromElementsOp>();
         if (type && type.hasStaticShape())
           return reshapeOrCopy(b, loc, reshape.getSource(), getShape(reshape));
-        if (type && sizes && sizes.getType().getElementType().isIndex())
-          return reshapeOrCopy(
-              b, loc, reshape.getSource(),
-              toExtents(getAsOpFoldResult(sizes.getElements())));
-        return std::nullopt;
+        if (!type || !sizes)
+          return std::nullopt;
+        Shape shape;
+        for (Value size : sizes.getElements())
+          shape.push_back(Extent::of(size.getType().isIndex()
+                                         ? size
+                                         : b.createOrFold<arith::IndexCastOp>(
+                                               loc, b.getIndexType(), size)));
+        return reshapeOrCopy(b, loc, reshape.getSource(), shape);
       })
       .Case([&](tensor::ExtractSliceOp slice) {
-        View view = View::of(slice.getSource());
-        SmallVector<int64_t> kept;
-        for (int64_t axis : llvm::seq(view.getRank())) {
-          view = view.slice(axis, Extent::of(slice.getMixedOffsets()[axis]),
-                            Extent::of(slice.getMixedSizes()[axis]),
-                            Extent::of(slice.getMixedStrides()[axis]));
-          if (!slice.getDroppedDims().test(axis))
-            kept.push_back(axis);
-        }
-        return view.permute(kept);
+        return View::of(slice.getSource()).slice(slice, slice.getDroppedDims());
       })
       .Case(matchCopy)
       .Default(std::optional<View>());
@@ -129,7 +124,7 @@ static void flattenExtract(RewriterBase &rewriter, tensor::ExtractOp op) {
   for (auto [index, stride] : llvm::zip(op.getIndices(), view.strides))
     position += Extent::of(index) * stride;
   op.getIndicesMutable().assign(position.buildValue(rewriter, loc));
-  rewriter.setInsertionPoint(op->getParentOp());
+  rewriter.setInsertionPointAfterValue(view.source);
   op.getTensorMutable().assign(
       buildReshape(rewriter, loc, view.source, product(getShape(view.source))));
 }

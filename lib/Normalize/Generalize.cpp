@@ -132,6 +132,10 @@ static void generalize(RewriterBase &rewriter, Operation *op) {
         replaceWithGenerator(rewriter, op, splat.getDynamicSizes(),
                              [&](OpBuilder &) { return splat.getInput(); });
       })
+      .Case([&](tensor::BitcastOp cast) {
+        rewriter.replaceOpWithNewOp<arith::BitcastOp>(op, cast.getType(),
+                                                      cast.getSource());
+      })
       .Case([&](tensor::GenerateOp generate) {
         generalizeGenerate(rewriter, generate);
       })

@@ -7,6 +7,8 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_SIMPLIFYGENERICSPASS
@@ -143,11 +145,30 @@ static void simplifyGeneric(RewriterBase &rewriter, linalg::GenericOp op) {
       simplifyReductionInit(rewriter, op, init);
 }
 
+/// Drops the results that nothing uses, such as the position of a maximum.
+static void dropDeadResults(RewriterBase &rewriter, func::FuncOp function) {
+  SmallVector<Operation *> generics;
+  function.walk([&](linalg::GenericOp op) {
+    if (op.getNumResults() > 1)
+      generics.push_back(op);
+  });
+  if (generics.empty())
+    return;
+  RewritePatternSet patterns(function.getContext());
+  linalg::populateEraseUnusedOperandsAndResultsPatterns(patterns);
+  (void)applyOpPatternsGreedily(
+      generics, std::move(patterns),
+      GreedyRewriteConfig().setStrictness(
+          GreedyRewriteStrictness::ExistingAndNewOps));
+  (void)runRegionDCE(rewriter, function->getRegions());
+}
+
 namespace {
 struct SimplifyGenericsPass
     : ingot::impl::SimplifyGenericsPassBase<SimplifyGenericsPass> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
+    dropDeadResults(rewriter, getOperation());
     getOperation().walk([&](linalg::GenericOp op) {
       if (op.hasPureTensorSemantics() && op.getNumResults() != 0)
         simplifyGeneric(rewriter, op);

@@ -4,10 +4,14 @@
 #define INGOT_ANALYSIS_VIEW_H
 
 #include "ingot/Analysis/Extent.h"
+#include "llvm/ADT/SmallBitVector.h"
 
-namespace mlir::linalg {
+namespace mlir {
+class OffsetSizeAndStrideOpInterface;
+namespace linalg {
 class LinalgOp;
-} // namespace mlir::linalg
+} // namespace linalg
+} // namespace mlir
 
 namespace mlir::ingot {
 
@@ -42,6 +46,10 @@ struct View {
   /// step of 0 broadcasts, and a negative one reverses.
   View slice(int64_t axis, const Extent &start, const Extent &size,
              const Extent &step = 1) const;
+
+  /// Returns the part that `op` extracts or inserts, less the axes `dropped`.
+  View slice(OffsetSizeAndStrideOpInterface op,
+             const llvm::SmallBitVector &dropped) const;
 
   /// Returns the view with a new axis at `axis`, along which it repeats.
   View broadcast(int64_t axis, const Extent &size) const;

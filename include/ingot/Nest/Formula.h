@@ -77,6 +77,9 @@ private:
   DenseMap<Value, Value> aliases;
 };
 
+/// Returns whether the scalar `op` divides integers, and so traps on a zero.
+bool mayTrap(Operation *op);
+
 /// Returns a loop along which one of `reads` is contiguous although it is
 /// strided along `vectorLoop`, or -1. Blocks of the two can be transposed in
 /// registers.

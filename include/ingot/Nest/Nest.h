@@ -80,6 +80,10 @@ public:
   /// Returns the loop that walks the first result contiguously.
   int64_t getInnermostLoop() const;
 
+  /// Sets each stride along a unit loop to 0. Such a loop goes nowhere, so its
+  /// strides must not tell accesses apart.
+  void clearUnitStrides();
+
   /// Drops unit loops, orders the rest as the first result is laid out, and
   /// merges neighbours wherever every access allows it.
   void coalesce();

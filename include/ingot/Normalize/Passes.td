@@ -54,6 +54,7 @@ def SimplifyGenericsPass : NormalizePass<"ingot-simplify-generics"> {
     elementwise generic writes a `tensor.empty` in order, and takes what it read
     of its destination as an input. A reduction starts from a `linalg.fill`; any
     other start, such as a bias, is combined with the result afterwards.
+    Results that nothing uses are dropped.
   }];
 }
 
