@@ -75,7 +75,7 @@ def test_linalg_contractions(harness):
         a, b = (g.random(*(sizes[axis] for axis in axes)) for axes in operands)
         g.output(equation, einsum(equation, a, b))
     a, b, start = g.random(7, 13), g.weight(13, 19), g.random(7, 19)
-    g.output("named", accumulate("linalg.matmul", [a, b], a.data @ b.data))
+    g.output("named", accumulate("matmul", [a, b], a.data @ b.data))
     operands = f"ins({a.name}, {b.name} : {a.type}, {b.type}) outs({start.name} : {start.type})"
     answer = start.data + a.data @ b.data
     g.output(
@@ -131,5 +131,5 @@ def test_equal_layers_share_a_kernel_and_the_arena(harness):
 def test_an_empty_reduction_writes_zeros(harness):
     g = Graph()
     a, b = g.random(4, 0), g.random(0, 4)
-    g.output("y", accumulate("linalg.matmul", [a, b], np.zeros((4, 4))) + 1)
+    g.output("y", accumulate("matmul", [a, b], np.zeros((4, 4))) + 1)
     harness.check(g)

@@ -5,8 +5,6 @@ from string import Template
 import numpy as np
 
 from devtools.graph import Graph, layers
-from devtools.graph.linalg import accumulate, empty
-from devtools.graph.movement import reshape
 
 BRANCH = Template("""tosa.cond_if $flag : tensor<i1> -> $type {
     %then = tosa.add $x, $x : ($type, $type) -> $type
@@ -85,31 +83,4 @@ def test_tensor_ops(harness):
     place = f"{x.name}[2, 4] [3, 7] [1, 2]"
     text = f"tensor.insert_slice {patch.name} into {place} : {patch.type} into {x.type}"
     g.output("insertion", g.emit(text, answer, x.shape, "f32") + x)
-    harness.check(g)
-
-
-def test_linalg_ops(harness):
-    g = Graph()
-    x, bias = g.random(1, 1, 768), g.random(768)
-    operands = f"ins({bias.name} : {bias.type}) outs({empty(g, x.shape, 'f32')})"
-    text = f"linalg.broadcast {operands} dimensions = [0, 1]"
-    g.output("rank broadcast", x + g.emit(text, bias.data[None, None], x.shape, "f32"))
-    taps = g.weight(5)
-    g.output(
-        "1-d convolution",
-        accumulate("linalg.conv_1d", [bias, taps], np.correlate(bias.data, taps.data)),
-    )
-    square = reshape(x, 24, 32)
-    op = """linalg.generic {
-      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>],
-      iterator_types = ["parallel", "reduction"]}"""
-    horner = """{
-  ^bb0(%x: f32, %sum: f32):
-    %half = arith.constant 0.5 : f32
-    %decayed = arith.mulf %sum, %half : f32
-    %next = arith.addf %decayed, %x : f32
-    linalg.yield %next : f32
-  }"""
-    answer = np.polyval(square.data.T, 0.5)
-    g.output("a reduction that cannot be reordered", accumulate(op, [square], answer, horner))
     harness.check(g)

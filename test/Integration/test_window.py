@@ -58,7 +58,7 @@ def test_grouped_convolution(harness):
     x, weight = g.random(2, 7, 9, 3, 5), g.weight(3, 11, 3, 3, 5)
     patches = Window().patches(x.data.reshape(2, 7, 9, 15), (3, 3)).reshape(2, 5, 7, 3, 5, 3, 3)
     answer = np.einsum("nhwgcyx,gfyxc->nhwgf", patches, weight.data)
-    g.output("y", accumulate("linalg.conv_2d_nhwgc_gfhwc", [x, weight], answer))
+    g.output("y", accumulate("conv_2d_nhwgc_gfhwc", [x, weight], answer))
     harness.check(g)
 
 
@@ -103,6 +103,6 @@ def test_a_stride_that_does_not_divide(harness):
     x = g.input(np.abs(g.random(1, 60, 59, 3).data))
     answer = Window((2, 2)).patches(x.data, (2, 2)).max((4, 5))
     assert answer.shape == (1, 30, 29, 3)
-    op = "linalg.pooling_nhwc_max {strides = dense<2> : tensor<2xi64>}"
+    op = "pooling_nhwc_max {strides = dense<2> : tensor<2xi64>}"
     g.output("y", accumulate(op, [x, g.weight(2, 2)], answer))
     harness.check(g)

@@ -139,6 +139,23 @@ class Graph:
         self._lines.append(f"  {name} = {text}\n")
         return name
 
+    def region(self, build: Callable[[], Value]) -> tuple[str, Value]:
+        """Takes the ops that `build` appends out of the function, and returns their text."""
+        start = len(self._lines)
+        result = build()
+        text = "".join(self._lines[start:])
+        self._lines[start:] = [""] * (len(self._lines) - start)
+        return text, result
+
+    def emit_many(self, text: str, like: Sequence[Value], data: Sequence[Array]) -> list[Value]:
+        """Appends an op with one result for each of `like`, and of the same type."""
+        name = f"%{len(self._lines)}"
+        self._lines.append(f"  {name}:{len(like)} = {text}\n")
+        return [
+            self._value(f"{name}#{i}", np.broadcast_to(answer, x.data.shape), x.shape, x.element)
+            for i, (x, answer) in enumerate(zip(like, data, strict=True))
+        ]
+
     def emit(self, text: str, data: ArrayLike, shape: Shape, element: str) -> Value:
         return self._value(self.define(text), np.asarray(data), shape, element)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from devtools.graph import linalg
+from devtools.graph import linalg, tensor
 from devtools.graph.core import Value
 from devtools.graph.elementwise import divide, unary
 from devtools.graph.movement import reshape, transpose
@@ -30,10 +30,7 @@ def softmax(x: Value, axis: int = -1, spelling: str = "stable") -> Value:
         return reshape(reshape(folded, *kept[:axis], *kept[axis + 1 :]), *kept)
 
     if spelling == "linalg":
-        destination = linalg.empty(x.graph, x.data.shape, x.element)
-        operands = f"ins({x.name} : {x.type}) outs({destination})"
-        text = f"linalg.softmax dimension({axis}) {operands} -> {x.type}"
-        return x.graph.emit(text, answer, x.shape, x.element)
+        return linalg.named(f"softmax dimension({axis})", [x], tensor.empty(x), answer)
     if spelling == "log-sum-exp":
         top = fold("max", x)
         exponent = x - (top + unary("log", fold("sum", unary("exp", x - top))))

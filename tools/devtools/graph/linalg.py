@@ -1,43 +1,95 @@
 """What TOSA cannot say, written in linalg."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from devtools.graph.core import Array, Graph, Value, tensor_type
+from devtools.graph.core import Array, Value
+from devtools.graph.tensor import Size, empty, scalar, sizes_of
 
 
-def empty(graph: Graph, shape: tuple[int, ...], element: str) -> str:
-    """Returns a fresh destination as `name : type`."""
-    type_ = tensor_type(shape, element)
-    return f"{graph.define(f'tensor.empty() : {type_}')} : {type_}"
+def _typed(values: Sequence[Value]) -> str:
+    return f"{', '.join(x.name for x in values)} : {', '.join(x.type for x in values)}"
 
 
-def accumulate(op: str, operands: list[Value], data: Array, body: str = "") -> Value:
-    """Applies the structured `op` to a destination of zeros; `data` is its answer."""
-    graph, element = operands[0].graph, operands[0].element
-    type_ = tensor_type(data.shape, element)
-    zero = graph.define(f"arith.constant 0.0 : {element}")
-    destination = empty(graph, data.shape, element)
-    zeros = graph.define(f"linalg.fill ins({zero} : {element}) outs({destination}) -> {type_}")
-    ins = f"{', '.join(x.name for x in operands)} : {', '.join(x.type for x in operands)}"
-    text = f"{op} ins({ins}) outs({zeros} : {type_}) {body} -> {type_}"
-    return graph.emit(text, data, data.shape, element)
+def fill(like: Value, value: float, sizes: Sequence[Size] | None = None) -> Value:
+    """A constant tensor with the element type of `like`, and by default its sizes."""
+    out = empty(like, sizes)
+    element = f"{scalar(like, value)} : {like.element}"
+    text = f"linalg.fill ins({element}) outs({_typed([out])}) -> {out.type}"
+    return like.graph.emit(text, np.full(out.data.shape, value), out.shape, out.element)
 
 
-def einsum(equation: str, a: Value, b: Value) -> Value:
-    """Writes a contraction such as `mk,nk->mn` as a `linalg.generic`."""
+def named(op: str, ins: Sequence[Value], out: Value, data: Array, suffix: str = "") -> Value:
+    """Applies `linalg.<op>`, whose answer is `data`. `suffix` stands for the result type."""
+    text = f"linalg.{op} ins({_typed(ins)}) outs({_typed([out])}) {suffix or f'-> {out.type}'}"
+    return out.graph.emit(text, data, out.shape, out.element)
+
+
+def accumulate(op: str, ins: Sequence[Value], data: Array) -> Value:
+    """Applies `linalg.<op>` to a destination of zeros; `data` is its answer."""
+    return named(op, ins, fill(ins[0], 0, data.shape), data)
+
+
+def softmax(x: Value, axis: int) -> Value:
+    exponentials = np.exp(x.data - x.data.max(axis, keepdims=True, initial=-np.inf))
+    data = exponentials / exponentials.sum(axis, keepdims=True)
+    return named(f"softmax dimension({axis})", [x], empty(x), data)
+
+
+def position(loop: int, name: str) -> str:
+    """The lines of a body that give the index of `loop` the name `%name`, as an f32."""
+    return f"""%{name}_index = linalg.index {loop} : index
+    %{name}_i32 = arith.index_cast %{name}_index : index to i32
+    %{name} = arith.sitofp %{name}_i32 : i32 to f32\n"""
+
+
+def multiply_add(element: str) -> str:
+    """The body of a contraction."""
+    return f"""%product = arith.mul{element[0]} %x0, %x1 : {element}
+    %sum = arith.add{element[0]} %y0, %product : {element}
+    linalg.yield %sum : {element}"""
+
+
+def generic(
+    loops: str,
+    ins: Sequence[tuple[Value, str]],
+    outs: Sequence[tuple[Value, str]],
+    body: str,
+    *data: Array,
+) -> list[Value]:
+    """Writes a `linalg.generic`, whose answers are `data`.
+
+    `loops` has a letter for each loop, a capital if it reduces. Each operand comes with its
+    indices, such as "i, j + K". `body` calls the inputs %x0, %x1, ... and the outputs %y0, ...
+    """
+    inputs, outputs = [x for x, _ in ins], [y for y, _ in outs]
+    maps = ", ".join(f"affine_map<({', '.join(loops)}) -> ({at})>" for _, at in [*ins, *outs])
+    kinds = ", ".join('"reduction"' if loop.isupper() else '"parallel"' for loop in loops)
+    arguments = [f"%x{i}: {x.element}" for i, x in enumerate(inputs)]
+    arguments += [f"%y{i}: {y.element}" for i, y in enumerate(outputs)]
+    text = f"""linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}}
+      {f"ins({_typed(inputs)})" if inputs else ""} outs({_typed(outputs)}) {{
+  ^bb0({", ".join(arguments)}):
+    {body}
+  }} -> ({", ".join(y.type for y in outputs)})"""
+    return outputs[0].graph.emit_many(text, outputs, data)
+
+
+def einsum(equation: str, a: Value, b: Value, init: Value | None = None, order: str = "") -> Value:
+    """Adds a contraction such as `mk,nk->mn` to `init`, with its loops in `order`."""
     operands, result = equation.split("->")
-    loops = list(dict.fromkeys(result + operands.replace(",", "")))
-    maps = ", ".join(
-        f"affine_map<({', '.join(loops)}) -> ({', '.join(axes)})>"
-        for axes in [*operands.split(","), result]
-    )
-    kinds = ", ".join('"parallel"' if loop in result else '"reduction"' for loop in loops)
-    t = a.element
-    body = f"""{{
-  ^bb0(%a: {t}, %b: {t}, %sum: {t}):
-    %product = arith.mulf %a, %b : {t}
-    %next = arith.addf %sum, %product : {t}
-    linalg.yield %next : {t}
-  }}"""
-    op = f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}}"
-    return accumulate(op, [a, b], np.einsum(equation, a.data, b.data), body)
+    left, right = operands.split(",")
+    sizes = dict(zip(left + right, sizes_of(a) + sizes_of(b), strict=True))
+    init = init or fill(a, 0, [sizes[loop] for loop in result])
+
+    def spell(loops: str) -> list[str]:
+        return [loop if loop in result else loop.upper() for loop in loops]
+
+    return generic(
+        "".join(spell(order or "".join(dict.fromkeys(result + left + right)))),
+        [(a, ", ".join(spell(left))), (b, ", ".join(spell(right)))],
+        [(init, ", ".join(result))],
+        multiply_add(a.element),
+        init.data + np.einsum(equation, a.data, b.data),
+    )[0]
