@@ -1,4 +1,5 @@
 ingot_library(Schedule
+  Legality.cpp
   PackWeights.cpp
   RegisterTile.cpp
   Schedule.cpp

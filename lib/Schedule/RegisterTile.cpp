@@ -12,9 +12,6 @@ static constexpr int64_t kMaxRows = 12;
 /// rows needs more, to fill the pipeline.
 static constexpr int64_t kMaxVectors = 4;
 
-/// Enough steps in one turn of the reduction loop to hide the loop's own cost.
-static constexpr int64_t kStepsPerTurn = 4;
-
 /// With exactly as many accumulators as the pipeline is deep, any late load
 /// stalls it, so a step takes a little longer than the latency.
 static constexpr double kLatencyMargin = 1.1;
@@ -23,6 +20,11 @@ static constexpr double kLatencyMargin = 1.1;
 /// part of a line that is in L1, while a whole vector streams in from L2.
 static constexpr double kCyclesPerHiddenBroadcast = 0.05;
 static constexpr double kCyclesPerHiddenVector = 0.2;
+
+/// Rows that are a power of two apart share a set of L1, so those beyond its
+/// ways may evict each other.
+static constexpr int64_t kL1Ways = 8;
+static constexpr double kCyclesPerExcessRow = 0.2;
 
 /// Returns the cycles that one step of the reduction takes on `tile`.
 static double getStepCycles(RegisterTile tile, const TileProblem &problem,
@@ -38,7 +40,9 @@ static double getStepCycles(RegisterTile tile, const TileProblem &problem,
                    (broadcasts + vectors) / target.loadPorts,
                    kLatencyMargin * target.multiplyAddLatency}) +
          (kCyclesPerHiddenBroadcast * broadcasts) +
-         (kCyclesPerHiddenVector * vectors);
+         (kCyclesPerHiddenVector * vectors) +
+         (kCyclesPerExcessRow *
+          static_cast<double>(std::max<int64_t>(tile.rows - kL1Ways, 0)));
 }
 
 /// Returns the cycles that one step takes over all the tiles of `problem`.
@@ -68,19 +72,15 @@ static double getCycles(RegisterTile tile, const TileProblem &problem,
   return cycles;
 }
 
-/// Returns how many registers `tile` leaves free, which is negative if it
-/// spills.
-static int64_t countSpareRegisters(RegisterTile tile,
-                                   const TileProblem &problem,
-                                   const Target &target) {
+static bool fitsInRegisters(RegisterTile tile, const TileProblem &problem,
+                            const Target &target) {
   int64_t accumulators = tile.rows * tile.vectors;
   // A window keeps the inputs that neighbouring rows share, and a few taps.
   if (problem.tileOperands != 0)
-    return (target.vectorRegisters / 2) - accumulators;
-  // The shorter side's operands stay in registers while the other's pass
-  // through.
-  return target.vectorRegisters - accumulators -
-         std::min(tile.rows, tile.vectors) - 1;
+    return accumulators <= target.vectorRegisters / 2;
+  // The vectors stay in registers while each row's broadcast passes through.
+  return accumulators + (tile.rows > 1 ? tile.vectors : 1) + 1 <=
+         target.vectorRegisters;
 }
 
 RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
@@ -95,8 +95,7 @@ RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
   double fewest = std::numeric_limits<double>::infinity();
   for (int64_t vectors = 1; vectors <= maxVectors; ++vectors) {
     for (int64_t rows = 1;
-         rows <= maxRows &&
-         countSpareRegisters({rows, vectors}, problem, target) >= 0;
+         rows <= maxRows && fitsInRegisters({rows, vectors}, problem, target);
          ++rows) {
       double cycles = getCycles({rows, vectors}, problem, target);
       if (cycles < fewest) {
@@ -105,10 +104,6 @@ RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
       }
     }
   }
-  // LLVM starts the loads of one step early if the next is in the same block,
-  // and spills an accumulator if it has no register for them.
-  if (problem.tileOperands != 0 ||
-      countSpareRegisters(best, problem, target) > 0)
-    best.unroll = kStepsPerTurn;
+
   return best;
 }

@@ -8,12 +8,13 @@
 
 namespace mlir::ingot {
 
+/// Enough steps in one turn of the reduction loop to hide the loop's own cost.
+constexpr int64_t kStepsPerTurn = 4;
+
 /// A block of accumulators: `rows` by `vectors` vectors.
 struct RegisterTile {
   int64_t rows = 1;
   int64_t vectors = 1;
-  /// Steps of the reduction in one turn of its loop.
-  int64_t unroll = 1;
 };
 
 /// A reduction, as far as the choice of its register tile goes.

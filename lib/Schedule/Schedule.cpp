@@ -59,9 +59,10 @@ struct SchedulePass : ingot::impl::SchedulePassBase<SchedulePass> {
       if (fused.getSchedule())
         return;
       Schedule s = chooseSchedule(*fused.getBody(), *target);
-      fused.setScheduleAttr(ScheduleAttr::get(
-          &getContext(), s.kind, s.vectorLoop, s.lanes, s.vectors, s.rowLoop,
-          s.rows, s.unroll, s.taskRows, s.taskColumns, s.byColumns, s.pack));
+      fused.setScheduleAttr(
+          ScheduleAttr::get(&getContext(), s.kind, s.vectorLoop, s.lanes,
+                            s.vectors, s.rowLoop, s.rows, s.unroll, s.taskRows,
+                            s.taskColumns, s.byColumns, s.pack, s.prefetch));
     });
   }
 };

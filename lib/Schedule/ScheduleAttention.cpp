@@ -33,7 +33,7 @@ Schedule ingot::scheduleAttention(const Nest &nest, const Target &target) {
   RegisterTile tile = chooseRegisterTile(problem, target);
   s.rows = tile.rows;
   s.vectors = tile.vectors;
-  s.unroll = tile.unroll;
+  s.unroll = kStepsPerTurn;
   s.taskColumns = s.lanes * s.vectors;
   s.taskRows = llvm::bit_floor<uint64_t>(
       target.l1Bytes / kProbabilityShareOfL1 / (s.taskColumns * scoreBytes));

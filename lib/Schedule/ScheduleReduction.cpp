@@ -16,8 +16,8 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// With fewer tasks than this, some threads wait while others finish.
-static constexpr int64_t kEnoughTasks = 16;
+/// A tile of fewer steps than this ends before a line could arrive from memory.
+static constexpr int64_t kStepsToHideAMiss = 64;
 
 /// With fewer stripes of rows than this, two threads cannot share them evenly.
 static constexpr int64_t kEnoughRowTasks = 4;
@@ -163,12 +163,20 @@ Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
   RegisterTile tile = chooseRegisterTile(getTileProblem(nest, s), target);
   s.rows = tile.rows;
   s.vectors = tile.vectors;
-  s.unroll = tile.unroll;
+  s.unroll = kStepsPerTurn;
   if (isContraction) {
     s.kind = KernelKind::Contraction;
     s.pack = !isPacked && reuseLoop >= 0 &&
              (gathers || nest.loops[reuseLoop].extent.estimate() >=
                              kTilesToPayForPacking * s.rows);
+    // A result this large does not stay in L2 beside the weights.
+    int64_t resultBytes =
+        product(nest.getExtents(nest.getResultLoops())).getFactor() *
+        getElementBytes(nest.init.getType());
+    s.prefetch =
+        reuseLoop >= 0 && resultBytes >= target.l2Bytes / 4 &&
+        product(nest.getExtents(nest.getLoops(Role::Reduction))).estimate() >=
+            kStepsToHideAMiss;
   }
   chooseTasks(nest, operands, target, s);
   return s;

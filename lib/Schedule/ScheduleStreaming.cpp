@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Schedules.h"
+#include "ingot/Schedule/Legality.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -23,6 +24,9 @@ static constexpr int64_t kLongFormulaCycles = 16;
 /// A transposing task is this many elements high, so that it uses the whole of
 /// each cache line that it reads.
 static constexpr int64_t kTransposeRows = 32;
+
+/// The first and last of a task's rows do not overlap, so it should have many.
+static constexpr int64_t kOverlappedRows = 16;
 
 Schedule ingot::scheduleElementwise(const Nest &nest, const Target &target) {
   Schedule s{KernelKind::Elementwise, nest.getInnermostLoop()};
@@ -65,11 +69,23 @@ Schedule ingot::scheduleRows(const Nest &nest, int64_t row,
   if (s.vectorLoop != row)
     s.taskColumns = s.lanes * s.vectors;
   s.rowLoop = getNextParallelLoop(nest, s.vectorLoop);
-  if (s.rowLoop >= 0)
-    s.taskRows = std::max<int64_t>(
-        kTaskElements / 4 /
-            std::max<int64_t>(nest.loops[row].extent.estimate() * s.taskColumns,
-                              1),
-        1);
+  if (s.rowLoop < 0)
+    return s;
+  int64_t length = std::max<int64_t>(nest.loops[row].extent.estimate(), 1);
+  s.taskRows =
+      std::max<int64_t>(kTaskElements / 4 / (length * s.taskColumns), 1);
+
+  // Overlapping keeps three rows in L1, and needs a run of them in each task.
+  int64_t runs = std::min(
+      nest.loops[s.rowLoop].extent.estimate(),
+      product(nest.getExtents(nest.getLoops(Role::Parallel))).estimate() /
+          kEnoughTasks);
+  if (canOverlapRows(nest, s.vectorLoop) && runs >= kOverlappedRows / 4 &&
+      length >= 2 * s.lanes * s.vectors &&
+      3 * length * target.vectorBytes / s.lanes <= target.l1Bytes) {
+    s.rows = 2;
+    s.taskRows =
+        std::min<int64_t>(llvm::bit_floor<uint64_t>(runs), kOverlappedRows);
+  }
   return s;
 }

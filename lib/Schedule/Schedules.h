@@ -9,6 +9,9 @@
 
 namespace mlir::ingot {
 
+/// With fewer tasks than this, some threads wait while others finish.
+constexpr int64_t kEnoughTasks = 16;
+
 /// The fields of an `#ingot.schedule`, while they are being decided.
 struct Schedule {
   KernelKind kind = KernelKind::Generic;
@@ -22,6 +25,7 @@ struct Schedule {
   int64_t taskColumns = 1;
   bool byColumns = false;
   bool pack = false;
+  bool prefetch = false;
 };
 
 /// Returns the lanes of a vector along `loop`: as many as a register holds of

@@ -3,11 +3,15 @@ ingot_library(Tile
   KernelLoops.cpp
   KernelSignature.cpp
   LowerGenericKernel.cpp
+  PaddedWindows.cpp
+  Prefetch.cpp
   Tile.cpp
   TileAttention.cpp
   TileContraction.cpp
   TileElementwise.cpp
+  TileNorm.cpp
   TilePass.cpp
   TileRows.cpp
+  TileSoftmax.cpp
   ViewBufferization.cpp
-  LINK IngotNest IngotRaise)
+  LINK IngotRaise IngotSchedule)

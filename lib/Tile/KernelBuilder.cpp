@@ -38,6 +38,13 @@ Access KernelBuilder::addScratch(const Tile &tile, Type element,
   return tile.place(memref::AllocOp::create(*this, size, element), axes);
 }
 
+void KernelBuilder::addPrefetch(Value tensor, const Offset &position) {
+  memref::PrefetchOp::create(*this, buffers.lookup(tensor),
+                             position.buildValue(*this, getLoc()),
+                             /*isWrite=*/false, /*localityHint=*/1,
+                             /*isDataCache=*/true);
+}
+
 Value KernelBuilder::getConstant(Type type, double value) {
   return arith::ConstantOp::create(*this, getFloatAttr(type, value));
 }

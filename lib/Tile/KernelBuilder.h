@@ -67,6 +67,9 @@ public:
   /// short.
   void forEachBlock(const Tile &tile, Cut cut, TileBody build);
 
+  void addIf(Value condition, function_ref<void()> buildThen,
+             function_ref<void()> buildElse = {});
+
   /// Returns a small buffer that ends up in registers.
   Access addRegisters(const Tile &tile, Type element, ArrayRef<Axis> axes);
 
@@ -96,11 +99,14 @@ public:
                bool isRegisterTile, ArrayRef<Access> inputs = {},
                function_ref<Value(ValueRange)> anchored = {});
 
+  /// Starts to bring a line into the outer caches. `position` may be past the
+  /// end.
+  void addPrefetch(Value tensor, const Offset &position);
+
   Value getConstant(Type type, double value);
   Value convertFloat(Value value, Type type);
 
 private:
-  void addIf(Value condition, function_ref<void()> build);
   Value buildOperand(const Tile &tile, const Access &access,
                      ArrayRef<int64_t> loops);
 

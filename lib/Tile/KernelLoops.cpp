@@ -90,12 +90,17 @@ void KernelBuilder::forEachBlock(const Tile &tile, Cut cut, TileBody build) {
                       Extent::of(loop.getInductionVar()) * cut.size));
 }
 
-void KernelBuilder::addIf(Value condition, function_ref<void()> build) {
+void KernelBuilder::addIf(Value condition, function_ref<void()> buildThen,
+                          function_ref<void()> buildElse) {
+  auto choice =
+      scf::IfOp::create(*this, condition, static_cast<bool>(buildElse));
   InsertionGuard guard(*this);
-  setInsertionPointToStart(
-      scf::IfOp::create(*this, condition, /*withElseRegion=*/false)
-          .thenBlock());
-  build();
+  setInsertionPointToStart(choice.thenBlock());
+  buildThen();
+  if (!buildElse)
+    return;
+  setInsertionPointToStart(choice.elseBlock());
+  buildElse();
 }
 
 void KernelBuilder::forEachTile(const Tile &tile, Cut cut, Remainder remainder,

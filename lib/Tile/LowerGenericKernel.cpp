@@ -7,6 +7,7 @@
 #include "ingot/Tile/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
@@ -55,6 +56,31 @@ static void connectBuffers(func::FuncOp kernel) {
   dropTensors(kernel);
 }
 
+/// Upstream takes a destination that the body does not read for wholly
+/// overwritten, and so loses the elements that the loops do not reach.
+static void copyPartialDestinations(linalg::GenericOp op) {
+  OpBuilder b(op);
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    auto type = dyn_cast<RankedTensorType>(init.get().getType());
+    if (type && !op.payloadUsesValueFromOperand(&init) &&
+        !op.getMatchingIndexingMap(&init).isPermutation())
+      init.set(bufferization::AllocTensorOp::create(b, op.getLoc(), type,
+                                                    ValueRange(), init.get()));
+  }
+}
+
+/// The host can size scratch only from scalars, and upstream does not fold
+/// this.
+static void resolveSizeOfView(memref::DimOp op) {
+  auto view = op.getSource().getDefiningOp<memref::ReinterpretCastOp>();
+  if (std::optional<int64_t> axis = op.getConstantIndex(); view && axis) {
+    IRRewriter rewriter(op);
+    rewriter.replaceOp(
+        op, getValueOrCreateConstantIndexOp(rewriter, op.getLoc(),
+                                            view.getMixedSizes()[*axis]));
+  }
+}
+
 static LogicalResult bufferizeKernel(func::FuncOp kernel) {
   bufferization::OneShotBufferizationOptions options;
   // A strided `memref.copy` would be a call to a library.
@@ -62,8 +88,12 @@ static LogicalResult bufferizeKernel(func::FuncOp kernel) {
     linalg::makeMemRefCopyOp(b, loc, from, to);
     return success();
   };
+  kernel.walk(copyPartialDestinations);
   bufferization::BufferizationState state;
-  return bufferization::runOneShotBufferize(kernel, options, state);
+  if (failed(bufferization::runOneShotBufferize(kernel, options, state)))
+    return failure();
+  kernel.walk(resolveSizeOfView);
+  return success();
 }
 
 namespace {

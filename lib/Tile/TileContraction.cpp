@@ -2,12 +2,13 @@
 //
 // All are a block of accumulators, some rows by some vectors, that the
 // reduction loops update in registers before the tail runs on it. Activations
-// are read where they are. Padding is never read: a tile that meets it leaves
-// out the steps, or the rows of a step, that would.
+// are read where they are.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Lowerings.h"
+#include "PaddedWindows.h"
+#include "Prefetch.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -33,10 +34,6 @@ private:
   Access getPanel(size_t index, const Tile &tile) const;
   void readPackedWeights();
   void packOperands(const Tile &task);
-  int64_t getWindowLoop(const Bound &bound) const;
-  Tile skipPaddedSteps(Tile task);
-  void forEachRowTile(const Tile &task, KernelBuilder::TileBody build);
-  SmallVector<Tile> skipPaddedRows(const Tile &tile) const;
   void buildRegisterTile(const Tile &tile);
 
   KernelBuilder &b;
@@ -115,102 +112,11 @@ void ContractionTiler::packOperands(const Tile &task) {
   }
 }
 
-/// Returns the reduction loop that walks `bound`.
-int64_t ContractionTiler::getWindowLoop(const Bound &bound) const {
-  return *llvm::find_if(llvm::seq(nest.getNumLoops()), [&](int64_t loop) {
-    return bound.steps[loop] != 0 && !nest.loops[loop].indexesResults();
-  });
-}
-
-/// Cuts each window loop to the steps that are not padding for the whole task.
-Tile ContractionTiler::skipPaddedSteps(Tile task) {
-  for (const Access &read : reads) {
-    for (const Bound &bound : read.bounds) {
-      if (rows >= 0 && bound.steps[rows] != 0)
-        continue;
-      int64_t window = getWindowLoop(bound);
-      int64_t steps = task[window].extent.getFactor();
-      Access index{{}, {}, Shape(bound.steps.begin(), bound.steps.end())};
-      index.offset += bound.start;
-      Value first = task.locate(index).buildValue(b, b.getLoc());
-
-      auto constant = [&](int64_t value) -> Value {
-        return arith::ConstantIndexOp::create(b, value);
-      };
-      auto countStepsBefore = [&](int64_t limit) {
-        Value distance = b.createOrFold<arith::SubIOp>(constant(limit), first);
-        distance = b.createOrFold<arith::MaxSIOp>(distance, constant(0));
-        Value count = b.createOrFold<arith::CeilDivUIOp>(
-            distance, constant(bound.steps[window]));
-        return b.createOrFold<arith::MinUIOp>(count, constant(steps));
-      };
-      Value begin = countStepsBefore(0);
-      Value count =
-          b.createOrFold<arith::SubIOp>(countStepsBefore(bound.size), begin);
-      task = task.narrow(window, Extent::of(begin), Extent::of(count),
-                         llvm::to_vector(llvm::seq(steps + 1)));
-    }
-  }
-  return task;
-}
-
-/// Walks the rows of `task`. Each tile that meets padding has a static place.
-void ContractionTiler::forEachRowTile(const Tile &task,
-                                      KernelBuilder::TileBody build) {
-  int64_t height = schedule.getRows();
-  const Bound *bound = rows < 0 ? nullptr : nest.findBound(rows);
-  if (!bound)
-    return b.forEachTile(task, {rows, height}, Remainder::StaticTiles, build);
-
-  int64_t extent = task[rows].extent.getFactor();
-  int64_t window = getWindowLoop(*bound);
-  int64_t reach = bound->steps[window] * (task[window].extent.getFactor() - 1);
-  auto isInside = [&](int64_t row) {
-    int64_t first = bound->start + (row * bound->steps[rows]);
-    return row + height <= extent && first >= 0 &&
-           first + ((height - 1) * bound->steps[rows]) + reach < bound->size;
-  };
-  for (int64_t row = 0, end = 0; row < extent; row = end) {
-    end = std::min(row + height, extent);
-    while (isInside(row) && isInside(end))
-      end += height;
-    b.forEachTile(task.narrow(rows, row, end - row), {rows, height},
-                  Remainder::StaticTiles, build);
-  }
-}
-
-/// Divides `tile` into boxes of rows by window steps that hold no padding.
-SmallVector<Tile> ContractionTiler::skipPaddedRows(const Tile &tile) const {
-  const Bound *bound = rows < 0 ? nullptr : nest.findBound(rows);
-  std::optional<int64_t> firstRow =
-      bound ? tile[rows].start.getStatic() : std::nullopt;
-  if (!firstRow)
-    return {tile};
-
-  int64_t window = getWindowLoop(*bound);
-  auto getRowsInside = [&](int64_t step) {
-    int64_t first = bound->start + (*firstRow * bound->steps[rows]) +
-                    (step * bound->steps[window]);
-    auto countRowsBefore = [&](int64_t limit) {
-      return std::clamp<int64_t>(
-          llvm::divideCeilSigned(limit - first, bound->steps[rows]), 0,
-          tile[rows].extent.getFactor());
-    };
-    return std::pair(countRowsBefore(0), countRowsBefore(bound->size));
-  };
-  SmallVector<Tile> boxes;
-  int64_t steps = tile[window].extent.getFactor();
-  for (int64_t step = 0, end = 0; step < steps; step = end) {
-    auto [begin, stop] = getRowsInside(step);
-    while (end < steps && getRowsInside(end) == std::pair(begin, stop))
-      ++end;
-    boxes.push_back(tile.narrow(rows, begin, stop - begin)
-                        .narrow(window, step, end - step));
-  }
-  return boxes;
-}
-
 void ContractionTiler::buildRegisterTile(const Tile &tile) {
+  if (schedule.getPrefetch() && rows >= 0) {
+    prefetchTail(b, nest, schedule, tile);
+    prefetchWeights(b, nest, schedule, tile);
+  }
   int64_t lanes = schedule.getLanes();
   std::optional<int64_t> count = tile[columns].extent.getStatic();
   int64_t room = count ? llvm::alignTo(*count, lanes) : width;
@@ -250,7 +156,7 @@ void ContractionTiler::buildRegisterTile(const Tile &tile) {
         combiner->isFloatSum() && (schedule.getKind() == KernelKind::Window ||
                                    nest.loops.back().extent.isStatic());
   }
-  for (const Tile &box : skipPaddedRows(isPadded ? padded : tile))
+  for (const Tile &box : skipPaddedRows(nest, rows, isPadded ? padded : tile))
     b.addGeneric(box, steps, inputs, sums, [&](ValueRange elements) {
       IRMapping mapping;
       mapping.map(nest.headArgument, elements.back());
@@ -282,10 +188,12 @@ void ContractionTiler::build() {
   b.forEachTask(Tile(nest), cuts, cycles, [&](const Tile &task) {
     if (schedule.getPack())
       packOperands(task);
-    forEachRowTile(skipPaddedSteps(task), [&](const Tile &stripe) {
-      b.forEachTile(stripe, {columns, width}, Remainder::OneTile,
-                    [&](const Tile &tile) { buildRegisterTile(tile); });
-    });
+    forEachRowTile(b, nest, skipPaddedSteps(b, nest, rows, task),
+                   {rows, schedule.getRows()}, [&](const Tile &stripe) {
+                     b.forEachTile(
+                         stripe, {columns, width}, Remainder::OneTile,
+                         [&](const Tile &tile) { buildRegisterTile(tile); });
+                   });
   });
 }
 

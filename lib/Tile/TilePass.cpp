@@ -4,6 +4,7 @@
 #include "Lowerings.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
+#include "ingot/Schedule/Legality.h"
 #include "ingot/Tile/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -18,42 +19,6 @@ namespace mlir::ingot {
 
 using namespace mlir;
 using namespace mlir::ingot;
-
-/// Returns whether `schedule`, which may have been edited, is one for `nest`.
-static bool suits(ScheduleAttr schedule, const Nest &nest) {
-  int64_t columns = schedule.getVectorLoop();
-  int64_t rows = schedule.getRowLoop();
-  if (columns < 0 || std::max(columns, rows) >= nest.getNumLoops() ||
-      nest.findBound(columns))
-    return false;
-  if (schedule.getKind() == KernelKind::Attention)
-    return isa_and_present<AttentionOp>(nest.anchor);
-  if (rows >= 0 && nest.loops[rows].role != Role::Parallel)
-    return false;
-
-  Role role = nest.loops[columns].role;
-  bool isPadded = llvm::any_of(nest.head.reads, [](const Element &read) {
-    return !read.access.bounds.empty();
-  });
-  if (schedule.getKind() == KernelKind::Elementwise)
-    return !nest.anchor;
-  if (schedule.getKind() == KernelKind::Row)
-    return isa_and_present<SoftmaxOp, NormOp>(nest.anchor) ||
-           (nest.getCombiner() && role == Role::Reduction && !isPadded);
-
-  int64_t width = schedule.getLanes() * schedule.getVectors();
-  for (const Element &read : nest.head.reads)
-    if (auto type = read.access.source ? dyn_cast<RankedTensorType>(
-                                             read.access.source.getType())
-                                       : nullptr)
-      if (type.getEncoding() &&
-          type.getEncoding() != PanelsAttr::get(type.getContext(), width))
-        return false;
-  return nest.init && role == Role::Parallel &&
-         schedule.getTaskColumns() % width == 0 &&
-         (rows < 0 || !nest.findBound(rows) ||
-          schedule.getTaskRows() >= nest.loops[rows].extent.getFactor());
-}
 
 /// Makes the gathers in the new generics read buffers.
 static void loadFromBuffers(func::FuncOp kernel, const IRMapping &buffers) {

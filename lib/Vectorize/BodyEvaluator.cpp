@@ -3,6 +3,7 @@
 #include "BodyEvaluator.h"
 
 #include "ingot/Dialect/IngotOps.h"
+#include "ingot/Nest/Formula.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -78,8 +79,7 @@ struct BodyEvaluator {
       for (Value &operand : operands)
         operand = spread(b, operand, lanes.count);
       // Only a division can trap, and it must not on a lane that is not there.
-      if (!isSpeculatable(op) &&
-          getElementTypeOrSelf(operands.back()).isIntOrIndex())
+      if (mayTrap(op))
         operands.back() = fillInactive(operands.back(), 1);
     }
     Operation *clone = b.clone(*op);

@@ -60,15 +60,19 @@ func.func @main(%scores: tensor<4x384x384xf32>, %mask: tensor<1x1x384xf32>) -> t
 // TILE:     arith.addf
 // TILE:     arith.cmpf ogt
 // TILE:     arith.select
-// TILE:   iterator_types = ["reduction"]{{.*}} #ingot.vector<loop = {{[0-9]}}, lanes = 8
+// TILE:   scf.if
 // TILE:     math.exp %{{.*}} {ingot.nonpositive}
+// TILE:   else
+// TILE:     iterator_types = ["reduction"]{{.*}} #ingot.vector<loop = {{[0-9]}}, lanes = 8
+// TILE:       math.exp %{{.*}} {ingot.nonpositive}
+// TILE:       arith.mulf
 // TILE:   arith.divf
 // TILE:   arith.mulf
 // TILE: ingot.cycles
 
 // PLAN: func.func @main(
 // PLAN-SAME: %[[OUTPUT:arg[0-9]]]: memref<589824xf32> {ingot.role = "output"}
-// PLAN:   ingot.dispatch @row_0 tasks({{.*}} outs(%[[OUTPUT]] : {{.*}}min_parallel
+// PLAN:   ingot.dispatch @row_0 tasks({{.*}} outs(%[[OUTPUT]] :
 // PLAN: func.func private @row_0(
 // PLAN-SAME: %[[BEGIN:arg[0-9]]]: index, %[[END:arg[0-9]]]: index, %{{arg[0-9]}}: index)
 // PLAN:   scf.for %{{.*}} = %[[BEGIN]] to %[[END]]

@@ -124,10 +124,14 @@ def Ingot_ScheduleAttr : Ingot_Attr<"Schedule", "schedule"> {
   let description = [{
     A register tile is `rows` iterations of the loop `row_loop` by `vectors`
     vectors of `lanes` iterations of the loop `vector_loop`. A loop of -1 is
-    absent. One task covers `task_rows` by `task_columns` iterations of the same
-    two loops, and with `by_columns` consecutive tasks share their columns, not
-    their rows. One turn of the reduction loop takes `unroll` steps. With `pack`, a
-    task first copies the operand that it reads by vectors into scratch.
+    absent. One turn of the reduction loop takes `unroll` steps. A softmax with
+    `rows` above 1 scales each row while it exponentiates the next.
+
+    One task covers `task_rows` by `task_columns` iterations of the same two
+    loops. With `by_columns`, consecutive tasks share their columns, and not
+    their rows. With `pack`, a task first copies the operand that it reads by
+    vectors into scratch. With `prefetch`, each tile fetches the lines of its
+    results, and a share of the weights that come next.
 
     ```mlir
     #ingot.schedule<kind = contraction, vector_loop = 1, lanes = 8, vectors = 2,
@@ -141,9 +145,10 @@ def Ingot_ScheduleAttr : Ingot_Attr<"Schedule", "schedule"> {
                         Ingot_Int<1>:$rows, Ingot_Int<1>:$unroll,
                         Ingot_Int<1>:$task_rows, Ingot_Int<1>:$task_columns,
                         DefaultValuedParameter<"bool", "false">:$by_columns,
-                        DefaultValuedParameter<"bool", "false">:$pack);
+                        DefaultValuedParameter<"bool", "false">:$pack,
+                        DefaultValuedParameter<"bool", "false">:$prefetch);
   let builders = [AttrBuilder<(ins "KernelKind":$kind), [{
-    return $_get($_ctxt, kind, -1, 1, 1, -1, 1, 1, 1, 1, false, false);
+    return $_get($_ctxt, kind, -1, 1, 1, -1, 1, 1, 1, 1, false, false, false);
   }]>];
   let genVerifyDecl = 1;
 }

@@ -19,7 +19,8 @@ def VectorizePass : Pass<"ingot-vectorize", "::mlir::func::FuncOp"> {
     rows make one, or else a gather.
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
   ];
 }

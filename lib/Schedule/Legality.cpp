@@ -1,0 +1,54 @@
+//===- Legality.cpp - What a schedule may say -----------------------------===//
+
+#include "ingot/Schedule/Legality.h"
+
+#include "ingot/Dialect/IngotOps.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+bool ingot::canOverlapRows(const Nest &nest, int64_t vectorLoop) {
+  auto softmax = dyn_cast_if_present<SoftmaxOp>(nest.anchor);
+  if (!softmax || softmax.getLog() || nest.loops[vectorLoop].role != Role::Row)
+    return false;
+  Type element = softmax.getType().getElementType();
+  return element == getAccumulatorType(element) && nest.writes.size() == 1 &&
+         nest.tail.resolve(nest.writes.front().scalar) == softmax.getResult();
+}
+
+bool ingot::suits(ScheduleAttr schedule, const Nest &nest) {
+  int64_t columns = schedule.getVectorLoop();
+  int64_t rows = schedule.getRowLoop();
+  if (columns < 0 || std::max(columns, rows) >= nest.getNumLoops() ||
+      nest.findBound(columns))
+    return false;
+  if (schedule.getKind() == KernelKind::Attention)
+    return isa_and_present<AttentionOp>(nest.anchor);
+  if (rows >= 0 && nest.loops[rows].role != Role::Parallel)
+    return false;
+
+  Role role = nest.loops[columns].role;
+  bool isPadded = llvm::any_of(nest.head.reads, [](const Element &read) {
+    return !read.access.bounds.empty();
+  });
+  if (schedule.getKind() == KernelKind::Elementwise)
+    return !nest.anchor;
+  if (schedule.getKind() == KernelKind::Row && schedule.getRows() > 1)
+    return rows >= 0 && canOverlapRows(nest, columns);
+  if (schedule.getKind() == KernelKind::Row)
+    return isa_and_present<SoftmaxOp, NormOp>(nest.anchor) ||
+           (nest.getCombiner() && role == Role::Reduction && !isPadded);
+
+  int64_t width = schedule.getLanes() * schedule.getVectors();
+  for (const Element &read : nest.head.reads)
+    if (auto type = read.access.source ? dyn_cast<RankedTensorType>(
+                                             read.access.source.getType())
+                                       : nullptr)
+      if (type.getEncoding() &&
+          type.getEncoding() != PanelsAttr::get(type.getContext(), width))
+        return false;
+  return nest.init && role == Role::Parallel &&
+         schedule.getTaskColumns() % width == 0 &&
+         (rows < 0 || !nest.findBound(rows) ||
+          schedule.getTaskRows() >= nest.loops[rows].extent.getFactor());
+}

@@ -1,0 +1,24 @@
+//===- Prefetch.h - Fetch what hardware does not foresee --------*- C++ -*-===//
+
+#ifndef INGOT_LIB_TILE_PREFETCH_H
+#define INGOT_LIB_TILE_PREFETCH_H
+
+#include "KernelBuilder.h"
+
+namespace mlir::ingot {
+
+/// Fetches the lines that the tail of a register tile will read and write.
+/// Those are a line from each of many rows, more streams than the processor
+/// follows.
+void prefetchTail(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule,
+                  const Tile &tile);
+
+/// Fetches a register tile's share of the next block of packed weights, so that
+/// the first rows to meet it do not wait for memory. Weights lie in order of
+/// use, so the block after the last is the next kernel's.
+void prefetchWeights(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule,
+                     const Tile &tile);
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_TILE_PREFETCH_H

@@ -1,0 +1,172 @@
+//===- TileReduction.cpp - The loops around a tile's steps ----------------===//
+
+#include "TileVectorizer.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// Returns whether each step multiplies a column of scalars by a row of
+/// vectors.
+bool TileVectorizer::isOuterProduct() const {
+  return !reducesLanes() && llvm::any_of(operands, [&](const View &operand) {
+    return operand.strides[plan.getLoop()] == 0 &&
+           llvm::any_of(unrolled, [&](int64_t loop) {
+             return operand.strides[loop] != 0;
+           });
+  });
+}
+
+/// Keeps the loads of a step from starting in the step before, where a full
+/// tile has no register for them. LLVM groups neighbouring loads unless a fence
+/// parts them; one that only binds the compiler costs no instruction.
+static void separateSteps(ImplicitLocOpBuilder &b) {
+  LLVM::FenceOp::create(b, LLVM::AtomicOrdering::acquire, "singlethread");
+}
+
+SmallVector<Value> TileVectorizer::buildInnermost(ArrayRef<Point> points,
+                                                  const Offset &start,
+                                                  const Extent &extent,
+                                                  ValueRange partial) {
+  int64_t lanes = reducesLanes() ? plan.getLanes() : 1;
+  int64_t group = reducesLanes() ? plan.getVectors() : plan.getUnroll();
+  return buildStripLoop(b, start, extent, lanes, group, partial,
+                        [&](ArrayRef<Strip> strips, ValueRange carried) {
+                          SmallVector<Value> sets = carried;
+                          size_t setSize = sets.size() / getNumSets();
+                          for (auto [index, strip] : llvm::enumerate(strips)) {
+                            if (index != 0 && isOuterProduct())
+                              separateSteps(b);
+                            SmallVector<Point> moved(points);
+                            for (Point &point : moved) {
+                              point.indices[reductions.back()] = strip.start;
+                              if (reducesLanes())
+                                point.lanes = strip.lanes;
+                            }
+                            auto set = MutableArrayRef(sets).slice(
+                                index % getNumSets() * setSize, setSize);
+                            llvm::copy(buildStep(moved, set), set.begin());
+                          }
+                          return sets;
+                        });
+}
+
+/// Runs the innermost reduction loop in blocks that each start from the
+/// identity.
+SmallVector<Value> TileVectorizer::buildBlocks(ArrayRef<Point> points,
+                                               ValueRange partial) {
+  const Extent &extent = extents[reductions.back()];
+  Value end = extent.buildValue(b, b.getLoc());
+  Value block = arith::ConstantIndexOp::create(b, plan.getBlock());
+  auto loop = scf::ForOp::create(
+      b, arith::ConstantIndexOp::create(b, 0), end, block, partial,
+      [&](OpBuilder &inner, Location, Value first, ValueRange totals) {
+        OpBuilder::InsertionGuard guard(b);
+        b.setInsertionPointToEnd(inner.getInsertionBlock());
+        Value size = arith::MinUIOp::create(
+            b, block, arith::SubIOp::create(b, end, first));
+        Offset start;
+        start += Extent::of(first);
+        SmallVector<Value> sums = buildInnermost(
+            points, start,
+            extent.divide(plan.getBlock()) ? plan.getBlock() : Extent::of(size),
+            buildIdentities(totals.size()));
+        for (auto [index, sum] : llvm::enumerate(sums))
+          sum = combine(index, totals[index], sum);
+        scf::YieldOp::create(b, sums);
+      });
+  return loop.getResults();
+}
+
+SmallVector<Value> TileVectorizer::buildReduction(size_t depth,
+                                                  ArrayRef<Point> points,
+                                                  ValueRange partial) {
+  int64_t loop = reductions[depth];
+  if (loop == reductions.back())
+    return plan.getBlock() != 0
+               ? buildBlocks(points, partial)
+               : buildInnermost(points, {}, extents[loop], partial);
+  return buildStripLoop(b, {}, extents[loop], 1, 1, partial,
+                        [&](ArrayRef<Strip> strips, ValueRange carried) {
+                          SmallVector<Point> moved(points);
+                          for (Point &point : moved)
+                            point.indices[loop] = strips.front().start;
+                          return buildReduction(depth + 1, moved, carried);
+                        });
+}
+
+SmallVector<Value> TileVectorizer::buildIdentities(size_t count) {
+  return llvm::map_to_vector(llvm::seq(count), [&](size_t index) {
+    TypedAttr identity =
+        accumulators[index % accumulators.size()].combiner->getIdentity();
+    return spread(b, arith::ConstantOp::create(b, identity), plan.getLanes());
+  });
+}
+
+/// Combines two partial results of the accumulator at `index` of the flat list.
+Value TileVectorizer::combine(size_t index, Value lhs, Value rhs) {
+  return accumulators[index % accumulators.size()].combiner->build(
+      b, b.getLoc(), lhs, rhs);
+}
+
+/// Runs all the reduction loops at `points`, between loading and storing the
+/// accumulators.
+void TileVectorizer::buildTile(ArrayRef<Point> points) {
+  if (reductions.empty()) {
+    buildStep(points, {});
+    return;
+  }
+  SmallVector<Value> initial;
+  for (const Point &point : points)
+    for (const Accumulator &accumulator : accumulators) {
+      const View &output = operands[accumulator.operand];
+      Value loaded = loadStrided(b, output.source, getPosition(output, point),
+                                 output.strides[plan.getLoop()], point.lanes);
+      initial.push_back(reducesLanes() ? loaded
+                                       : spread(b, loaded, plan.getLanes()));
+    }
+  SmallVector<Value> partial = reducesLanes() ? SmallVector<Value>() : initial;
+  partial.append(
+      buildIdentities((initial.size() * getNumSets()) - partial.size()));
+  partial = buildReduction(0, points, partial);
+
+  // Pairwise, which is shorter in latency and in rounding error than in turn.
+  for (size_t sets = getNumSets(); sets > 1; sets -= sets / 2)
+    for (size_t index : llvm::seq(sets / 2 * initial.size()))
+      partial[index] =
+          combine(index, partial[index],
+                  partial[index + ((sets - (sets / 2)) * initial.size())]);
+
+  for (auto [index, value] :
+       llvm::enumerate(MutableArrayRef(partial).take_front(initial.size()))) {
+    if (reducesLanes()) {
+      for (int64_t half = plan.getLanes() / 2; half >= 1; half /= 2) {
+        Value low = vector::ShuffleOp::create(b, value, value,
+                                              llvm::to_vector(llvm::seq(half)));
+        Value high = vector::ShuffleOp::create(
+            b, value, value, llvm::to_vector(llvm::seq(half, 2 * half)));
+        value = combine(index, low, high);
+      }
+      value = combine(index, vector::ExtractOp::create(b, value, 0),
+                      initial[index]);
+    }
+    const Point &point = points[index / accumulators.size()];
+    const View &output =
+        operands[accumulators[index % accumulators.size()].operand];
+    storeStrided(b, value, output.source, getPosition(output, point),
+                 output.strides[plan.getLoop()], point.lanes);
+  }
+}
+
+void TileVectorizer::build() {
+  if (reducesLanes())
+    return buildTile(getPoints(Strip{{}, {plan.getLanes(), {}}}));
+  buildStripLoop(b, {}, extents[plan.getLoop()], plan.getLanes(),
+                 plan.getVectors(), {},
+                 [&](ArrayRef<Strip> strips, ValueRange) {
+                   buildTile(getPoints(strips));
+                   return SmallVector<Value>();
+                 });
+}

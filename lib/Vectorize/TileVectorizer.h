@@ -1,0 +1,72 @@
+//===- TileVectorizer.h - One generic as vector ops -------------*- C++ -*-===//
+
+#ifndef INGOT_LIB_VECTORIZE_TILEVECTORIZER_H
+#define INGOT_LIB_VECTORIZE_TILEVECTORIZER_H
+
+#include "StripLoop.h"
+#include "ingot/Analysis/Combiner.h"
+#include "ingot/Analysis/View.h"
+#include "ingot/Dialect/IngotDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::ingot {
+
+/// One vector of the iteration space.
+struct Point {
+  SmallVector<Offset> indices;
+  Lanes lanes;
+};
+
+/// An output that the reduction loops leave in place, and so in registers.
+struct Accumulator {
+  int64_t operand;
+  std::optional<Combiner> combiner;
+};
+
+/// Vectorizes one generic. Accumulators are kept as a flat list, by interleaved
+/// set, then by point, then by output.
+class TileVectorizer {
+public:
+  TileVectorizer(linalg::GenericOp op, VectorAttr plan)
+      : op(op), plan(plan), b(op.getLoc(), op) {}
+
+  LogicalResult analyze();
+  void build();
+
+private:
+  SmallVector<Point> getPoints(ArrayRef<Strip> strips) const;
+  Value getPosition(const View &operand, const Point &point);
+  SmallVector<Value> loadAll(const View &operand, ArrayRef<Point> points);
+  SmallVector<Value> buildStep(ArrayRef<Point> points, ValueRange partial);
+  SmallVector<Value> buildInnermost(ArrayRef<Point> points, const Offset &start,
+                                    const Extent &extent, ValueRange partial);
+  SmallVector<Value> buildBlocks(ArrayRef<Point> points, ValueRange partial);
+  SmallVector<Value> buildReduction(size_t depth, ArrayRef<Point> points,
+                                    ValueRange partial);
+  SmallVector<Value> buildIdentities(size_t count);
+  Value combine(size_t index, Value lhs, Value rhs);
+  void buildTile(ArrayRef<Point> points);
+
+  bool reducesLanes() const {
+    return llvm::is_contained(reductions, plan.getLoop());
+  }
+  bool isOuterProduct() const;
+  int64_t getNumSets() const {
+    return reducesLanes() ? plan.getVectors() : plan.getInterleave();
+  }
+
+  linalg::GenericOp op;
+  VectorAttr plan;
+  ImplicitLocOpBuilder b;
+  /// Each operand over all the loops, with a flat buffer as its source.
+  SmallVector<View, 0> operands;
+  Shape extents;
+  /// Outermost first. The vector loop is last, if it is one of them.
+  SmallVector<int64_t> reductions;
+  SmallVector<int64_t> unrolled;
+  SmallVector<Accumulator> accumulators;
+};
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_VECTORIZE_TILEVECTORIZER_H

@@ -1,0 +1,25 @@
+// RUN: ingot-opt %s --split-input-file --ingot-pack-weights | FileCheck %s
+
+// A weight stored as [N][K] is read as panels of N, and its data stays as it is.
+// CHECK-LABEL: @transposed
+// CHECK-NOT: tensor<3x2xf32>, data
+// CHECK: %[[PACKED:.*]] = ingot.weight <type = tensor<2x3xf32, #ingot.panels<width = 4>>, data = dense<{{.*}}> : tensor<3x2xf32>, strides = [1, 2]>
+// CHECK: linalg.generic {{.*}} ins(%arg0, %[[PACKED]] :
+func.func @transposed(%x: tensor<5x2xf32>) -> tensor<5x3xf32> {
+  %zero = arith.constant 0.0 : f32
+  %w = ingot.weight <type = tensor<3x2xf32>, data = dense<[[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]> : tensor<3x2xf32>>
+  %y = ingot.fused schedule <kind = contraction, vector_loop = 1, lanes = 4, row_loop = 0, rows = 5, task_rows = 5, task_columns = 4> {
+    %empty = tensor.empty() : tensor<5x3xf32>
+    %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<5x3xf32>) -> tensor<5x3xf32>
+    %0 = linalg.generic {indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>],
+                         iterator_types = ["parallel", "parallel", "reduction"]}
+        ins(%x, %w : tensor<5x2xf32>, tensor<3x2xf32>) outs(%start : tensor<5x3xf32>) {
+    ^bb0(%a: f32, %b: f32, %sum: f32):
+      %product = arith.mulf %a, %b : f32
+      %updated = arith.addf %sum, %product : f32
+      linalg.yield %updated : f32
+    } -> tensor<5x3xf32>
+    ingot.yield %0 : tensor<5x3xf32>
+  } : tensor<5x3xf32>
+  return %y : tensor<5x3xf32>
+}
