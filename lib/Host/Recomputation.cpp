@@ -4,6 +4,7 @@
 
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -61,7 +62,13 @@ FailureOr<Extent> Recomputation::getBytes(memref::AllocOp alloc) {
       !isa<IntegerType, IndexType, FloatType, ComplexType>(element))
     return alloc.emitOpError("expected scalars in row-major order, found ")
            << type;
-  FailureOr<Shape> shape = getSizes(alloc.getLoc(), alloc.getMixedSizes());
+  // The short last tile of a loop fits where a whole one does.
+  SmallVector<OpFoldResult> sizes = alloc.getMixedSizes();
+  for (OpFoldResult &size : sizes)
+    if (auto value = dyn_cast<Value>(size); value && !get(value))
+      if (auto min = value.getDefiningOp<arith::MinSIOp>())
+        size = get(min.getRhs()) ? min.getRhs() : min.getLhs();
+  FailureOr<Shape> shape = getSizes(alloc.getLoc(), sizes);
   if (failed(shape))
     return failure();
   return product(*shape) * getElementBytes(element);

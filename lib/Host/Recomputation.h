@@ -25,7 +25,7 @@ public:
   /// Returns the copies of `sizes`, or reports at `loc` that one has none.
   FailureOr<Shape> getSizes(Location loc, ArrayRef<OpFoldResult> sizes);
 
-  /// Returns the bytes that `alloc` takes, or reports why they are not known.
+  /// Returns the most bytes that `alloc` takes, or reports why that is unknown.
   FailureOr<Extent> getBytes(memref::AllocOp alloc);
 
 private:

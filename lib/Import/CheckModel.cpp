@@ -22,17 +22,18 @@ static constexpr StringLiteral kOtherSupportedOps[] = {
     "affine.apply", "affine.max",  "affine.min", "cf.assert",
     "func.func",    "func.return", "quant.scast"};
 
-/// Ops that keep state between calls, or that have no portable meaning.
-static constexpr StringLiteral kUnsupportedTosaOps[] = {
-    "tosa.custom", "tosa.variable", "tosa.variable_read",
-    "tosa.variable_write"};
+/// Ops that keep state between calls, that have no portable meaning, or that
+/// upstream cannot lower.
+static constexpr StringLiteral kUnsupportedOps[] = {
+    "tensor.gather", "tensor.scatter",     "tosa.custom",
+    "tosa.variable", "tosa.variable_read", "tosa.variable_write"};
 
 /// A process has 2^47 bytes of addresses, and an element takes up to 8.
 static constexpr uint64_t kMaxTensorElements = uint64_t{1} << 44;
 
 static bool isSupportedOp(OperationName name) {
   if (llvm::is_contained(kSupportedDialects, name.getDialectNamespace()))
-    return !llvm::is_contained(kUnsupportedTosaOps, name.getStringRef());
+    return !llvm::is_contained(kUnsupportedOps, name.getStringRef());
   return llvm::is_contained(kOtherSupportedOps, name.getStringRef());
 }
 

@@ -25,3 +25,11 @@ func.func @main(%x: tensor<4xf32>) {
   %0 = tosa.cast %x : (tensor<4xf32>) -> tensor<4xf8E5M2>
   return
 }
+
+// -----
+
+func.func @main(%x: tensor<4xf32>, %at: tensor<2x1xindex>) {
+  // expected-error @below {{the model has ops that cannot be compiled: tensor.gather (1)}}
+  %0 = tensor.gather %x[%at] gather_dims([0]) : (tensor<4xf32>, tensor<2x1xindex>) -> tensor<2x1xf32>
+  return
+}
