@@ -75,6 +75,25 @@ bool View::isReshape() const {
          product(sizes) == product(getShape(source));
 }
 
+std::optional<SmallVector<int64_t>> View::getDenseOrder() const {
+  auto left = llvm::filter_to_vector(llvm::seq(getRank()), [&](int64_t axis) {
+    return sizes[axis] != 1 && strides[axis] != 0;
+  });
+  // Symbolic strides cannot be sorted, but the next one is always known.
+  SmallVector<int64_t> order;
+  Extent covered = 1;
+  while (!left.empty()) {
+    auto *next = llvm::find_if(
+        left, [&](int64_t axis) { return strides[axis] == covered; });
+    if (next == left.end())
+      return std::nullopt;
+    covered = covered * sizes[*next];
+    order.insert(order.begin(), *next);
+    left.erase(next);
+  }
+  return order;
+}
+
 View View::permute(ArrayRef<int64_t> order) const {
   View view{source, offset, {}, {}};
   for (int64_t axis : order) {

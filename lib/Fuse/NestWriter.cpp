@@ -49,11 +49,7 @@ private:
 
 /// Builds a view of what `access` reads, with one axis for each of `loops`.
 Value NestWriter::writeView(const Access &access, ArrayRef<int64_t> loops) {
-  Shape extents =
-      nest.getExtents(llvm::to_vector(llvm::seq(nest.getNumLoops())));
-  return View{access.source, access.offset, extents, access.strides}
-      .permute(loops)
-      .build(b, loc);
+  return nest.getView(access).permute(loops).build(b, loc);
 }
 
 Mapped NestWriter::writeInput(const Access &access) {

@@ -41,24 +41,15 @@ void Nest::forEachAccess(function_ref<void(Access &)> visit) {
     visit(access);
 }
 
+View Nest::getView(const Access &access) const {
+  return {access.source, access.offset,
+          getExtents(llvm::to_vector(llvm::seq(getNumLoops()))),
+          access.strides};
+}
+
 std::optional<SmallVector<int64_t>>
 Nest::getDenseOrder(const Access &access) const {
-  SmallVector<int64_t> left =
-      llvm::filter_to_vector(llvm::seq(getNumLoops()), [&](int64_t loop) {
-        return access.variesAlong(loop);
-      });
-  SmallVector<int64_t> order;
-  Extent covered = 1;
-  while (!left.empty()) {
-    auto *next = llvm::find_if(
-        left, [&](int64_t loop) { return access.strides[loop] == covered; });
-    if (next == left.end())
-      return std::nullopt;
-    covered = covered * loops[*next].extent;
-    order.insert(order.begin(), *next);
-    left.erase(next);
-  }
-  return order;
+  return getView(access).getDenseOrder();
 }
 
 const Bound *Nest::findBound(int64_t loop) const {

@@ -163,6 +163,23 @@ def test_loops_over_slices(harness, size):
     harness.check(g)
 
 
+def test_a_loop_whose_last_tile_is_short(harness):
+    g = Graph()
+    a, b, c = g.random(10, 8), g.weight(8, 8), g.random(10, 8)
+    zero, four, ten = indices(g, 0, 4, 10)
+    tile, place = "tensor<?x8xf32>", "[%i, 0] [%n, 8] [1, 1]"
+    text = f"""scf.for %i = {zero} to {ten} step {four} iter_args(%c = {c.name}) -> {c.type} {{
+    %n = affine.min affine_map<(i) -> (4, 10 - i)>(%i)
+    %rows = tensor.extract_slice {a.name}{place} : {a.type} to {tile}
+    %old = tensor.extract_slice %c{place} : {c.type} to {tile}
+    %new = linalg.matmul ins(%rows, {b.name} : {tile}, {b.type}) outs(%old : {tile}) -> {tile}
+    %next = tensor.insert_slice %new into %c{place} : {tile} into {c.type}
+    scf.yield %next : {c.type}
+  }}"""
+    g.output("y", g.emit(text, c.data + a.data @ b.data, c.shape, "f32"))
+    harness.check(g)
+
+
 @pytest.mark.parametrize("size", [int, Dynamic], ids=["static", "dynamic"])
 def test_control_flow(harness, size):
     for count in (0, 1, 3):

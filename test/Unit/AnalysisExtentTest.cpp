@@ -70,6 +70,12 @@ TEST_F(SymbolicTest, OnlyAWholeDenseViewIsAReshape) {
   EXPECT_FALSE(whole.slice(0, 0, 1).isReshape());
 }
 
+TEST_F(SymbolicTest, TheDenseOrderUndoesATranspose) {
+  View turned = whole.permute({2, 0, 1}).broadcast(0, 5);
+  EXPECT_EQ(turned.getDenseOrder(), SmallVector<int64_t>({2, 3, 1}));
+  EXPECT_EQ(whole.slice(1, 0, 3).getDenseOrder(), std::nullopt);
+}
+
 TEST_F(SymbolicTest, ReversingTwiceChangesNothing) {
   View reversed = whole.slice(1, 5, 6, -1);
   EXPECT_EQ(reversed.strides, Shape({n * 6, n * -1, 1}));

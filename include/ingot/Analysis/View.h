@@ -39,6 +39,10 @@ struct View {
   /// Returns whether the view is all of `source`, in its own order.
   bool isReshape() const;
 
+  /// Returns the axes along which the view moves, outermost first, if in that
+  /// order they are dense.
+  std::optional<SmallVector<int64_t>> getDenseOrder() const;
+
   /// Returns the view whose axis `i` is this one's axis `order[i]`.
   View permute(ArrayRef<int64_t> order) const;
 

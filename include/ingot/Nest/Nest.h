@@ -4,6 +4,7 @@
 #define INGOT_NEST_NEST_H
 
 #include "ingot/Analysis/Combiner.h"
+#include "ingot/Analysis/View.h"
 #include "ingot/Nest/Formula.h"
 
 namespace mlir::ingot {
@@ -69,6 +70,9 @@ public:
   SmallVector<int64_t> getResultLoops() const;
   Shape getExtents(ArrayRef<int64_t> indices) const;
   std::optional<Combiner> getCombiner() const;
+
+  /// Returns what `access` reads or writes, with one axis for each loop.
+  View getView(const Access &access) const;
 
   /// Returns the loops that move `access`, outermost first, if together they
   /// walk a contiguous range once.
