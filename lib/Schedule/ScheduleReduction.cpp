@@ -23,7 +23,8 @@ static constexpr int64_t kStepsToHideAMiss = 64;
 static constexpr int64_t kEnoughRowTasks = 4;
 
 /// Packing at run time costs about as much as a few register tiles that use the
-/// copy, so it needs some to pay for it, and a task shares it among many.
+/// copy, so it needs some to pay for it, and a task shares it among at least
+/// this many.
 static constexpr int64_t kTilesToPayForPacking = 4;
 static constexpr int64_t kTilesPerPacking = 16;
 
@@ -133,6 +134,9 @@ static void chooseTasks(const Nest &nest, ArrayRef<Access> operands,
   while (blocks < panels && blocks * countRowTasks(nest, s) < kEnoughTasks)
     blocks *= 2;
   s.taskColumns = width * std::max<int64_t>(panels / blocks, 1);
+  while (s.pack && blocks * countRowTasks(nest, s) >= 2 * kEnoughTasks &&
+         s.taskRows < nest.loops[s.rowLoop].extent.getFactor())
+    s.taskRows *= 2;
 }
 
 Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {

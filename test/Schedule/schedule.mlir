@@ -5,7 +5,7 @@
 // The tile fills the registers, and a right operand that is no weight is packed.
 // CHECK-LABEL: module @matmul
 // AVX2:   kind = contraction, vector_loop = 1, lanes = 8, vectors = 2, row_loop = 0, rows = 6,
-// AVX512: kind = contraction, vector_loop = 1, lanes = 16, vectors = 4, row_loop = 0, rows = 6,
+// AVX512: kind = contraction, vector_loop = 1, lanes = 16, vectors = 3, row_loop = 0, rows = 8,
 // CHECK-SAME: pack = true
 module @matmul attributes {ingot.target = "TARGET"} {
   func.func @main(%x: tensor<384x512xf32>, %w: tensor<512x128xf32>) -> tensor<384x128xf32> {
