@@ -16,8 +16,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(cases)}")
     parser.add_argument("--threads", type=int, action="append", help="repeatable; default 1 and 2")
-    parser.add_argument("--rounds", type=int, default=5, help="turns for each contender; default 5")
-    parser.add_argument("--seconds", type=float, default=1, help="length of a turn; default 1")
+    parser.add_argument("--rounds", type=int, default=15, help="turns for each; default 15")
+    parser.add_argument("--seconds", type=float, default=0.3, help="length of a turn; default 0.3")
     arguments = parser.parse_args()
     method = Method(arguments.threads or [1, 2], arguments.rounds, arguments.seconds)
     if unknown := [name for name in arguments.cases if name not in cases]:

@@ -18,11 +18,16 @@ class WrongResultError(Exception):
 
 @dataclass(frozen=True)
 class Timing:
-    """Median milliseconds of a call."""
+    """Milliseconds of a call, in each round."""
 
     threads: int
-    ingot: float
-    peers: dict[str, float]
+    ingot: list[float]
+    peers: dict[str, list[float]]
+
+    def speedup(self, peer: str) -> float:
+        """Compares within each round, as a shared machine's speed drifts between them."""
+        rounds = zip(self.peers[peer], self.ingot, strict=True)
+        return statistics.median(theirs / ours for theirs, ours in rounds)
 
 
 @dataclass(frozen=True)
@@ -58,8 +63,7 @@ class Method:
             ours.append(library.bench(files.inputs, threads, self.seconds))
             for peer in peers:
                 theirs[peer.name].append(peer.milliseconds(self.seconds))
-        medians = {name: statistics.median(times) for name, times in theirs.items()}
-        return Timing(threads, statistics.median(ours), medians)
+        return Timing(threads, ours, theirs)
 
 
 def peak_gigaflops(folder: Path) -> float:

@@ -1,5 +1,7 @@
 """Writes results as Markdown tables."""
 
+from statistics import median
+
 from benchmarks.measure import Result
 
 
@@ -18,12 +20,13 @@ def speed_table(results: list[Result], peak_gigaflops: float) -> str:
     for result in results:
         case = result.case
         for timing in result.timings:
-            possible = peak_gigaflops * 1e6 * timing.ingot * timing.threads
-            ours = [f"{timing.ingot:.4g}", f"{case.flops / possible:.0%}" if case.flops else ""]
+            possible = peak_gigaflops * 1e6 * median(timing.ingot) * timing.threads
+            of_peak = f"{case.flops / possible:.0%}" if case.flops else ""
+            ours = [f"{median(timing.ingot):.4g}", of_peak]
             for name, milliseconds in timing.peers.items():
-                ratio, target = milliseconds / timing.ingot, case.peers[name].target
+                ratio, target = timing.speedup(name), case.peers[name].target
                 goal = f"{target:.2f}x {_verdict(ratio >= target)}" if target else ""
-                theirs = [name, f"{milliseconds:.4g}", f"{ratio:.2f}x", goal]
+                theirs = [name, f"{median(milliseconds):.4g}", f"{ratio:.2f}x", goal]
                 rows.append([case.name, str(timing.threads), *ours, *theirs])
     heading = ["Case", "Threads", "Ingot ms", "Of peak", "Peer", "Peer ms", "Speedup", "Target"]
     return _table(heading, rows)

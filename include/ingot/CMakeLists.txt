@@ -2,7 +2,7 @@ add_subdirectory(Dialect)
 
 # Each of these folders declares its passes in a Passes.td.
 foreach(group Import Normalize Raise Fuse Schedule Outline Tile Vectorize Math
-              Host)
+              Host Pipeline)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${group})
   set(LLVM_TARGET_DEFINITIONS ${group}/Passes.td)
   set(TABLEGEN_OUTPUT "")

@@ -9,6 +9,7 @@
 #include "ingot/Math/Passes.h"
 #include "ingot/Normalize/Passes.h"
 #include "ingot/Outline/Passes.h"
+#include "ingot/Pipeline/Passes.h"
 #include "ingot/Raise/Passes.h"
 #include "ingot/Schedule/Passes.h"
 #include "ingot/Tile/Passes.h"
@@ -25,6 +26,11 @@ namespace {
 struct StagePasses {
   Stage stage;
   void (*addPasses)(OpPassManager &pm, const PipelineOptions &options);
+
+  void addTo(OpPassManager &pm, const PipelineOptions &options) const {
+    addPasses(pm, options);
+    pm.addPass(createRecordStagePass({stage.name.str()}));
+  }
 };
 } // namespace
 
@@ -123,12 +129,8 @@ LogicalResult ingot::runPipeline(ModuleOp module,
   PassManager pm(module.getContext());
   for (const StagePasses &passes :
        ArrayRef(kStages).slice(*begin, *end - *begin))
-    passes.addPasses(pm, options);
-  if (failed(pm.run(module)))
-    return failure();
-  lastRun.setAttr(module, StringAttr::get(module.getContext(),
-                                          kStages[*end - 1].stage.name));
-  return success();
+    passes.addTo(pm, options);
+  return pm.run(module);
 }
 
 void ingot::registerPasses() {
@@ -146,8 +148,9 @@ void ingot::registerPasses() {
   registerVectorizePasses();
   registerMathPasses();
   registerHostPasses();
+  registerPipelinePasses();
   for (const StagePasses &passes : kStages)
     PassPipelineRegistration<>(
         ("ingot-stage-" + passes.stage.name).str(), passes.stage.summary,
-        [&passes](OpPassManager &pm) { passes.addPasses(pm, {}); });
+        [&passes](OpPassManager &pm) { passes.addTo(pm, {}); });
 }
