@@ -70,14 +70,16 @@ Term expOfNonpositive(Term x) {
   if (!x.isF32())
     return exp(x);
   // The bound gives n = -127, where the scale has the bits of zero. One word of
-  // ln(2) is enough, as its error only shows in results that are next to nothing.
+  // ln(2) is enough, as its error only shows in results that are next to
+  // nothing.
   x = atLeast(x, -88);
   Term magic = x.like(getRoundingMagic(x) + x.getExponentBias());
   Term sum = fma(x, std::numbers::log2e, magic);
   Term r = fma(sum - magic, -std::numbers::ln2, x);
   // Scaling r, and not the result, takes a step off the chain of dependent ops.
   Term scale = powerOfTwo(asBits(sum), x);
-  return fma(r * scale, polynomial(r, ArrayRef(kShortExpF32).drop_front()), scale);
+  return fma(r * scale, polynomial(r, ArrayRef(kShortExpF32).drop_front()),
+             scale);
 }
 
 Term exp2(Term x) {
