@@ -40,8 +40,11 @@ static void propagateCasts(func::FuncOp entry) {
       ->getCanonicalizationPatterns(patterns);
   context->getLoadedDialect<tensor::TensorDialect>()
       ->getCanonicalizationPatterns(patterns);
+  // The patterns of `collapse_shape` together can leave an op that does not
+  // verify, and its view sees through a cast anyway.
   for (RegisteredOperationName name : context->getRegisteredOperations())
-    if (isa<tensor::TensorDialect>(name.getDialect()))
+    if (isa<tensor::TensorDialect>(name.getDialect()) &&
+        name.getTypeID() != TypeID::get<tensor::CollapseShapeOp>())
       name.getCanonicalizationPatterns(patterns, context);
   // A cast that stays is still correct, so convergence does not matter.
   (void)applyOpPatternsGreedily(

@@ -18,49 +18,6 @@ namespace mlir::ingot {
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// Replaces `op` with a generic that has no inputs, whose elements `element`
-/// builds.
-static void replaceWithGenerator(RewriterBase &rewriter, Operation *op,
-                                 ValueRange dynamicSizes,
-                                 function_ref<Value(OpBuilder &)> element) {
-  auto type = cast<RankedTensorType>(op->getResult(0).getType());
-  Value empty =
-      tensor::EmptyOp::create(rewriter, op->getLoc(), type, dynamicSizes);
-  rewriter.replaceOpWithNewOp<linalg::GenericOp>(
-      op, type, ValueRange(), empty,
-      rewriter.getMultiDimIdentityMap(type.getRank()),
-      SmallVector<utils::IteratorType>(type.getRank(),
-                                       utils::IteratorType::parallel),
-      [&](OpBuilder &b, Location loc, ValueRange) {
-        linalg::YieldOp::create(b, loc, element(b));
-      });
-}
-
-static void generalizeConstant(RewriterBase &rewriter, Operation *op,
-                               Attribute value) {
-  if (auto splat = dyn_cast<SplatElementsAttr>(value)) {
-    Value scalar = arith::ConstantOp::create(rewriter, op->getLoc(),
-                                             splat.getSplatValue<TypedAttr>());
-    replaceWithGenerator(rewriter, op, {}, [&](OpBuilder &) { return scalar; });
-  } else if (isa<arith::ConstantOp>(op)) {
-    rewriter.replaceOpWithNewOp<WeightOp>(
-        op, makeWeight(cast<ElementsAttr>(value)));
-  }
-}
-
-static void generalizeGenerate(RewriterBase &rewriter, tensor::GenerateOp op) {
-  replaceWithGenerator(rewriter, op, op.getDynamicExtents(), [&](OpBuilder &b) {
-    Block &body = op.getBody().front();
-    IRMapping mapping;
-    for (BlockArgument index : body.getArguments())
-      mapping.map(
-          index, linalg::IndexOp::create(b, op.getLoc(), index.getArgNumber()));
-    for (Operation &scalarOp : body.without_terminator())
-      b.clone(scalarOp, mapping);
-    return mapping.lookupOrDefault(body.getTerminator()->getOperand(0));
-  });
-}
-
 /// Unlike upstream's, this also takes `linalg.map`.
 static void generalizeNamed(RewriterBase &rewriter, linalg::LinalgOp op) {
   auto generic = linalg::GenericOp::create(
@@ -72,6 +29,52 @@ static void generalizeNamed(RewriterBase &rewriter, linalg::LinalgOp op) {
     generic.getBody()->addArgument(getElementTypeOrSelf(operand.get()),
                                    op.getLoc());
   rewriter.replaceOp(op, generic);
+}
+
+/// The scalar is an operand and not a capture, because CSE hashes only
+/// operands, and would compare every splat of a shape with every other.
+static void generalizeSplat(RewriterBase &rewriter, Operation *op, Value scalar,
+                            ValueRange dynamicSizes) {
+  Value empty = tensor::EmptyOp::create(
+      rewriter, op->getLoc(), op->getResult(0).getType(), dynamicSizes);
+  auto fill = rewriter.replaceOpWithNewOp<linalg::FillOp>(op, scalar, empty);
+  rewriter.setInsertionPoint(fill);
+  generalizeNamed(rewriter, fill);
+}
+
+static void generalizeConstant(RewriterBase &rewriter, Operation *op,
+                               Attribute value) {
+  if (auto splat = dyn_cast<SplatElementsAttr>(value)) {
+    Value scalar = arith::ConstantOp::create(rewriter, op->getLoc(),
+                                             splat.getSplatValue<TypedAttr>());
+    generalizeSplat(rewriter, op, scalar, {});
+  } else if (isa<arith::ConstantOp>(op)) {
+    rewriter.replaceOpWithNewOp<WeightOp>(
+        op, makeWeight(cast<ElementsAttr>(value)));
+  }
+}
+
+static void generalizeGenerate(RewriterBase &rewriter, tensor::GenerateOp op) {
+  RankedTensorType type = op.getType();
+  Value empty = tensor::EmptyOp::create(rewriter, op.getLoc(), type,
+                                        op.getDynamicExtents());
+  rewriter.replaceOpWithNewOp<linalg::GenericOp>(
+      op, type, ValueRange(), empty,
+      rewriter.getMultiDimIdentityMap(type.getRank()),
+      SmallVector<utils::IteratorType>(type.getRank(),
+                                       utils::IteratorType::parallel),
+      [&](OpBuilder &b, Location loc, ValueRange) {
+        Block &body = op.getBody().front();
+        IRMapping mapping;
+        for (BlockArgument index : body.getArguments())
+          mapping.map(index,
+                      linalg::IndexOp::create(b, loc, index.getArgNumber()));
+        for (Operation &scalarOp : body.without_terminator())
+          b.clone(scalarOp, mapping);
+        linalg::YieldOp::create(
+            b, loc,
+            mapping.lookupOrDefault(body.getTerminator()->getOperand(0)));
+      });
 }
 
 /// Returns whether a size of `result` is known only once its op has run.
@@ -129,8 +132,8 @@ static void generalize(RewriterBase &rewriter, Operation *op) {
           generalizeConstant(rewriter, op, weight.getValue().getData());
       })
       .Case([&](tensor::SplatOp splat) {
-        replaceWithGenerator(rewriter, op, splat.getDynamicSizes(),
-                             [&](OpBuilder &) { return splat.getInput(); });
+        generalizeSplat(rewriter, op, splat.getInput(),
+                        splat.getDynamicSizes());
       })
       .Case([&](tensor::BitcastOp cast) {
         rewriter.replaceOpWithNewOp<arith::BitcastOp>(op, cast.getType(),

@@ -75,7 +75,7 @@ static std::optional<SumOfProducts> matchSumOfProducts(Value tensor,
   std::optional<View> lhs = getView(left);
   std::optional<View> rhs = getView(right);
   std::optional<View> result = getView(op.getDpsInitOperand(0));
-  auto order = result ? getDenseOrder(*result) : std::nullopt;
+  auto order = result ? result->getDenseOrder() : std::nullopt;
   if (!lhs || !rhs || !order)
     return std::nullopt;
 

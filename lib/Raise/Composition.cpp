@@ -8,29 +8,6 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-static bool movesAlong(const View &view, int64_t axis) {
-  return view.sizes[axis] != 1 && view.strides[axis] != 0;
-}
-
-std::optional<SmallVector<int64_t>> ingot::getDenseOrder(const View &view) {
-  auto left = llvm::filter_to_vector(llvm::seq(view.getRank()), [&](int64_t i) {
-    return movesAlong(view, i);
-  });
-  // Symbolic strides cannot be sorted, but the next one is always known.
-  SmallVector<int64_t> order;
-  Extent stride = 1;
-  while (!left.empty()) {
-    auto *next = llvm::find_if(
-        left, [&](int64_t axis) { return view.strides[axis] == stride; });
-    if (next == left.end())
-      return std::nullopt;
-    stride = stride * view.sizes[*next];
-    order.insert(order.begin(), *next);
-    left.erase(next);
-  }
-  return order;
-}
-
 /// Returns `size` if `step` is `size == 1 ? 0 : 1`, which is how a view
 /// broadcasts a dynamic axis.
 static Value matchBroadcastStep(Value step) {
@@ -73,7 +50,7 @@ std::optional<View> ingot::compose(const View &outer, const View &inner) {
   Shape steps;
   for (int64_t axis : llvm::seq(outer.getRank()))
     steps.push_back(removeBroadcastSteps(plain, axis));
-  std::optional<SmallVector<int64_t>> order = getDenseOrder(plain);
+  std::optional<SmallVector<int64_t>> order = plain.getDenseOrder();
   if (!order || !outer.offset.isZero())
     return std::nullopt;
   std::optional<Shape> shape =

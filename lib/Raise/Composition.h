@@ -7,10 +7,6 @@
 
 namespace mlir::ingot {
 
-/// Returns the axes along which `view` moves, from the longest stride to the
-/// shortest, if in that order they are dense.
-std::optional<SmallVector<int64_t>> getDenseOrder(const View &view);
-
 /// Returns what `outer` would read if its source held the elements of `inner`.
 /// The axes are those of `outer`, split where necessary. Fails unless `outer`
 /// only reshapes, transposes and broadcasts, be it at run time.

@@ -6,7 +6,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Composition.h"
 #include "Evaluate.h"
 #include "Generics.h"
 #include "LaneOps.h"
@@ -172,7 +171,7 @@ GenericEvaluator::Step GenericEvaluator::compileOp(Operation *scalar) {
 LogicalResult GenericEvaluator::compile() {
   OpOperand &output = *op.getDpsInitOperand(0);
   std::optional<View> written = View::ofOperand(op, output);
-  auto order = written ? getDenseOrder(*written) : std::nullopt;
+  auto order = written ? written->getDenseOrder() : std::nullopt;
   if (!order || !written->permute(*order).isReshape() ||
       written->source != output.get() || !StaticLayout::of(*written) ||
       product(written->sizes) == 0)

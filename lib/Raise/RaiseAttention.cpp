@@ -1,7 +1,6 @@
 //===- RaiseAttention.cpp - Building attention from a match ---------------===//
 
 #include "Attention.h"
-#include "Composition.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Raise/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -102,7 +101,7 @@ static void raiseAttention(linalg::GenericOp last) {
   int64_t keys = match->query.starts.getRank() - 1;
   int64_t queries = keys - 1;
   View written = getVectors(match->result, keys);
-  std::optional<SmallVector<int64_t>> layout = getDenseOrder(written);
+  std::optional<SmallVector<int64_t>> layout = written.getDenseOrder();
   if (!layout)
     return;
 

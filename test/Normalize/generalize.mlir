@@ -15,7 +15,7 @@ func.func @named(%a: tensor<4x4xf32>) -> tensor<4x4xf32> {
 // CHECK-LABEL: @constants
 // CHECK: ingot.weight <type = tensor<2xf32>, data = dense<[1.000000e+00, 2.000000e+00]>
 // CHECK: %[[THREE:.*]] = arith.constant 3.000000e+00 : f32
-// CHECK: linalg.yield %[[THREE]]
+// CHECK: linalg.generic {{.*}} ins(%[[THREE]] : f32)
 // A boolean takes a byte in memory.
 // CHECK: ingot.weight <type = tensor<2xi1>, data = dense<[1, 0]> : tensor<2xi8>>
 func.func @constants() -> (tensor<2xf32>, tensor<9xf32>, tensor<2xi1>) {

@@ -16,7 +16,7 @@ def GeneralizePass : NormalizePass<"ingot-generalize"> {
   let summary = "Rewrite every computation on tensors as `linalg.generic`";
   let description = [{
     Named linalg ops, `tensor.generate` and `tensor.splat` become generics, and
-    so does a splat constant: one with no inputs. Other constant tensors become
+    so does a splat constant: one of its scalar. Other constant tensors become
     `ingot.weight`s. `linalg.pack` and `linalg.unpack` become pads, reshapes and
     transposes. A pad or a concatenation along a dynamic axis becomes insertions
     into a `tensor.empty`, which spells out the size of the result.
