@@ -20,6 +20,7 @@ ingot_library(Host
   Packing.cpp
   Passes.cpp
   PlanArena.cpp
+  PoisonArena.cpp
   Recomputation.cpp
   SizeFunction.cpp
   Tables.cpp

@@ -14,7 +14,7 @@
 
 using namespace mlir;
 
-void ingot::addPlanPasses(OpPassManager &pm) {
+void ingot::addPlanPasses(OpPassManager &pm, bool poisonArena) {
   pm.addPass(createSymbolDCEPass());
   // Sizes are compared as values, both here and in the arena.
   pm.addPass(createCSEPass());
@@ -23,11 +23,11 @@ void ingot::addPlanPasses(OpPassManager &pm) {
   pm.addPass(createHoistScratchPass());
   pm.addPass(createAddStatusPass());
   pm.addPass(createCSEPass());
-  pm.addPass(createPlanArenaPass());
+  pm.addPass(createPlanArenaPass({.gaps = poisonArena}));
   pm.addPass(createCSEPass());
 }
 
-void ingot::addLLVMPasses(OpPassManager &pm) {
+void ingot::addLLVMPasses(OpPassManager &pm, bool poisonArena) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createExpandCheckedIndexPass());
   functions.addPass(createExpandCopiesPass());
@@ -44,6 +44,8 @@ void ingot::addLLVMPasses(OpPassManager &pm) {
   functions.addPass(createSCFToControlFlowPass());
   functions.addPass(createLowerAssertionsPass());
 
+  if (poisonArena)
+    pm.addPass(createPoisonArenaPass());
   pm.addPass(createLowerDispatchesPass());
   pm.addPass(createAddEntryPointsPass());
   pm.addPass(createConvertToLLVMDialectPass());

@@ -69,7 +69,7 @@ private:
 
 /// Adds `alloc` to the one of `groups` that suits it.
 static LogicalResult addToGroup(memref::AllocOp alloc, const Timeline &timeline,
-                                Recomputation &sizes,
+                                Recomputation &sizes, bool hasGap,
                                 SmallVectorImpl<SizeGroup> &groups) {
   FailureOr<Extent> bytes = sizes.getBytes(alloc);
   if (failed(bytes))
@@ -80,6 +80,9 @@ static LogicalResult addToGroup(memref::AllocOp alloc, const Timeline &timeline,
                     factor % kBufferAlignment != 0;
   if (!roundsUnit)
     factor = static_cast<int64_t>(llvm::alignTo<kBufferAlignment>(factor));
+  // The least step that keeps the next buffer aligned is a whole vector.
+  if (hasGap)
+    factor += roundsUnit ? 1 : kBufferAlignment;
   LiveBuffer life{factor, std::numeric_limits<int64_t>::max(), 0};
   if (failed(timeline.addUses(alloc, alloc->getBlock(), life)))
     return failure();
@@ -170,7 +173,7 @@ static void recordArenaSize(ModuleOp module, func::FuncOp host, Value bytes) {
                   evaluateAtBounds(host, bounds, bytes, 1) - fixed);
 }
 
-static LogicalResult planArena(ModuleOp module, func::FuncOp host) {
+static LogicalResult planArena(ModuleOp module, func::FuncOp host, bool gaps) {
   SmallVector<memref::AllocOp> allocs;
   host.walk([&](memref::AllocOp alloc) {
     if (alloc->use_empty())
@@ -187,7 +190,7 @@ static LogicalResult planArena(ModuleOp module, func::FuncOp host) {
   SmallVector<SizeGroup, 1> groups{SizeGroup{1, false}};
   Timeline timeline(host);
   for (memref::AllocOp alloc : allocs)
-    if (failed(addToGroup(alloc, timeline, atEntry, groups)))
+    if (failed(addToGroup(alloc, timeline, atEntry, gaps, groups)))
       return failure();
 
   SizeFunction checks(host, kArenaBytesName);
@@ -204,9 +207,11 @@ static LogicalResult planArena(ModuleOp module, func::FuncOp host) {
 
 namespace {
 struct PlanArena : ingot::impl::PlanArenaPassBase<PlanArena> {
+  using Base::Base;
+
   void runOnOperation() override {
     FailureOr<func::FuncOp> host = findFunction(getOperation(), kHostName);
-    if (failed(host) || failed(planArena(getOperation(), *host)))
+    if (failed(host) || failed(planArena(getOperation(), *host, gaps)))
       signalPassFailure();
   }
 };

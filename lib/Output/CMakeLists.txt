@@ -17,6 +17,7 @@ ingot_library(Output
   CodeGenerator.cpp
   Exports.cpp
   Header.cpp
+  Instrumentation.cpp
   Link.cpp
   Model.cpp
   Output.cpp

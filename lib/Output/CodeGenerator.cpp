@@ -2,6 +2,7 @@
 
 #include "CodeGenerator.h"
 
+#include "Instrumentation.h"
 #include "StackUsage.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -46,6 +47,7 @@ FailureOr<CodeGenerator> CodeGenerator::create(const Target &target,
 
   llvm::TargetOptions options;
   options.LoopAlignment = kLoopAlignment;
+  options.UseInitArray = true;
   options.MCOptions.AsmVerbose = true;
   return CodeGenerator(
       std::unique_ptr<llvm::TargetMachine>(backEnd->createTargetMachine(
@@ -107,10 +109,15 @@ static void expandMemMoves(llvm::Function &function,
       move->eraseFromParent();
 }
 
-void CodeGenerator::optimize(llvm::Module &code) const {
-  for (llvm::Function &function : code)
-    if (!function.isDeclaration())
-      configure(function);
+void CodeGenerator::optimize(llvm::Module &code,
+                             std::optional<Sanitizer> sanitizer) const {
+  for (llvm::Function &function : code) {
+    if (function.isDeclaration())
+      continue;
+    configure(function);
+    if (sanitizer)
+      markForSanitizer(function, *sanitizer);
+  }
 
   // The schedules have already decided how to unroll and vectorize.
   llvm::PipelineTuningOptions tuning;
@@ -130,8 +137,11 @@ void CodeGenerator::optimize(llvm::Module &code) const {
   passes.registerCGSCCAnalyses(callGraph);
   passes.registerModuleAnalyses(modules);
   passes.crossRegisterProxies(loops, functions, callGraph, modules);
-  passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
-      .run(code, modules);
+  llvm::ModulePassManager pipeline =
+      passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
+  if (sanitizer)
+    addSanitizerPasses(pipeline, *sanitizer);
+  pipeline.run(code, modules);
 
   for (llvm::Function &function : code)
     expandMemMoves(function, *machine);

@@ -3,6 +3,7 @@
 #ifndef INGOT_LIB_OUTPUT_CODEGENERATOR_H
 #define INGOT_LIB_OUTPUT_CODEGENERATOR_H
 
+#include "ingot/Output/Output.h"
 #include "ingot/Target/Target.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -28,7 +29,8 @@ public:
   std::unique_ptr<llvm::Module> translate(ModuleOp module,
                                           llvm::LLVMContext &context) const;
 
-  void optimize(llvm::Module &code) const;
+  /// Optimises `code`, and then instruments it if there is a `sanitizer`.
+  void optimize(llvm::Module &code, std::optional<Sanitizer> sanitizer) const;
 
   /// Generates code from `code`, which is of no further use.
   FailureOr<MachineCode> generate(llvm::Module &code,

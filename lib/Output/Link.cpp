@@ -18,11 +18,16 @@ using namespace mlir;
 using namespace mlir::ingot;
 
 static constexpr char kProgramMain[] = R"(
-extern "C" const ingot_descriptor *{0}();
+extern "C" const ingot_descriptor *{0}_descriptor();
 
 int main(int argc, char **argv) {{
-  return mlir::ingot::runtime::runProgram(*{0}(), argc, argv);
+  return mlir::ingot::runtime::runProgram(*{0}_descriptor(), argc, argv);
 }
+)";
+
+/// A run with a race must not go on to write its outputs.
+static constexpr char kHaltOnRace[] = R"(
+extern "C" const char *__tsan_default_options() { return "halt_on_error=1"; }
 )";
 
 static LogicalResult runLld(ArrayRef<std::string> objects, bool isShared,
@@ -57,15 +62,19 @@ static FailureOr<std::string> findCompiler(Location loc) {
          << names << "; install one, or name it in CXX";
 }
 
-/// Builds the runner, as one translation unit, around `objects`.
-static LogicalResult buildProgram(const Model &model,
-                                  ArrayRef<std::string> objects,
-                                  const ScratchFolder &scratch,
-                                  StringRef path) {
-  FailureOr<std::string> compiler = findCompiler(model.loc);
-  if (failed(compiler))
-    return failure();
+/// LLVM's instrumentation calls functions that only its own runtimes have.
+static FailureOr<std::string> findSanitizingCompiler(Location loc) {
+  for (StringRef name : {"clang++-22", "clang++"})
+    if (llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name))
+      return *path;
+  return emitError(loc, "a sanitized program needs clang++-22; install the "
+                        "packages clang-22 and libclang-rt-22-dev");
+}
 
+/// Writes the runtime's headers to `scratch`, and returns the rest of it as one
+/// translation unit.
+static FailureOr<std::string> unpackRuntime(const ScratchFolder &scratch,
+                                            Location loc) {
   std::string unit;
   for (const RuntimeSource &source : getRuntimeSources()) {
     if (source.path.ends_with(".cpp")) {
@@ -76,26 +85,52 @@ static LogicalResult buildProgram(const Model &model,
     std::string header = scratch.addFile(source.path);
     std::ignore =
         llvm::sys::fs::create_directories(llvm::sys::path::parent_path(header));
-    if (failed(writeFile(header, model.loc, source.text)))
+    if (failed(writeFile(header, loc, source.text)))
       return failure();
   }
-  unit += llvm::formatv(kProgramMain, model.getSymbol("descriptor"));
-  std::string unitPath = scratch.addFile("main.cpp");
-  if (failed(writeFile(unitPath, model.loc, unit)))
+  return unit;
+}
+
+LogicalResult ingot::writeProgram(StringRef code, StringRef name,
+                                  std::optional<Sanitizer> sanitizer,
+                                  StringRef path, Location loc) {
+  FailureOr<std::string> compiler =
+      sanitizer ? findSanitizingCompiler(loc) : findCompiler(loc);
+  if (failed(compiler))
+    return failure();
+  std::unique_ptr<ScratchFolder> scratch = ScratchFolder::create(loc);
+  if (!scratch)
+    return failure();
+  FailureOr<std::string> unit = unpackRuntime(*scratch, loc);
+  if (failed(unit))
+    return failure();
+  *unit += llvm::formatv(kProgramMain, name);
+  if (sanitizer == Sanitizer::Thread)
+    *unit += kHaltOnRace;
+  std::string unitPath = scratch->addFile("main.cpp");
+  if (failed(writeFile(unitPath, loc, *unit)))
     return failure();
 
-  std::string includes = ("-I" + scratch.getPath() + "/include").str();
-  SmallVector<StringRef> arguments = {*compiler,  "-std=c++17", "-O1",
-                                      "-pthread", includes,     unitPath,
-                                      "-o",       path};
-  llvm::append_range(arguments, objects);
+  std::string includes = ("-I" + scratch->getPath() + "/include").str();
+  SmallVector<StringRef> arguments = {*compiler, "-std=c++17", "-pthread",
+                                      includes,  unitPath,     code,
+                                      "-o",      path};
+  // To optimise an instrumented runner would take longer than most runs do.
+  if (!sanitizer)
+    arguments.push_back("-O1");
+  else
+    arguments.push_back(sanitizer == Sanitizer::Address ? "-fsanitize=address"
+                                                        : "-fsanitize=thread");
   if (llvm::sys::ExecuteAndWait(*compiler, arguments) != 0)
-    return emitError(model.loc) << *compiler << " could not build the program";
+    return emitError(loc) << *compiler << " could not build the program"
+                          << (sanitizer ? "; the sanitizers' runtimes are in "
+                                          "the package libclang-rt-22-dev"
+                                        : "");
   return success();
 }
 
 LogicalResult ingot::linkModel(const Model &model, StringRef code,
-                               OutputKind kind, StringRef path) {
+                               const OutputOptions &options, StringRef path) {
   std::unique_ptr<ScratchFolder> scratch = ScratchFolder::create(model.loc);
   if (!scratch)
     return failure();
@@ -106,11 +141,12 @@ LogicalResult ingot::linkModel(const Model &model, StringRef code,
         return writeWeightsObject(model, os);
       })))
     return failure();
-  if (kind != OutputKind::Executable)
-    return runLld(objects, kind == OutputKind::Shared, path.str(), model.loc);
+  if (options.kind != OutputKind::Executable)
+    return runLld(objects, options.kind == OutputKind::Shared, path.str(),
+                  model.loc);
 
   std::string joined = scratch->addFile("model.o");
   if (failed(runLld(objects, /*isShared=*/false, joined, model.loc)))
     return failure();
-  return buildProgram(model, joined, *scratch, path);
+  return writeProgram(joined, model.name, options.sanitizer, path, model.loc);
 }

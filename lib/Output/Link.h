@@ -10,8 +10,8 @@ namespace mlir::ingot {
 
 /// Links the object file `code` with the model's weights into a library, an
 /// object or a program at `path`.
-LogicalResult linkModel(const Model &model, StringRef code, OutputKind kind,
-                        StringRef path);
+LogicalResult linkModel(const Model &model, StringRef code,
+                        const OutputOptions &options, StringRef path);
 
 } // namespace mlir::ingot
 

@@ -127,7 +127,7 @@ FailureOr<Report> ingot::writeOutput(ModuleOp module,
   std::unique_ptr<llvm::Module> code = generator->translate(module, context);
   if (!code || failed(defineExports(*code, *model, generator->getFeatures())))
     return failure();
-  generator->optimize(*code);
+  generator->optimize(*code, options.sanitizer);
 
   bool isListing =
       options.kind == OutputKind::Assembly || options.kind == OutputKind::LLVM;
@@ -144,9 +144,10 @@ FailureOr<Report> ingot::writeOutput(ModuleOp module,
       llvm::cantFail(llvm::object::ObjectFile::createObjectFile(
           llvm::MemoryBufferRef(machineCode->bytes, options.name)));
   // A listing goes unchecked, since it is how one finds the offending call.
+  if (!isListing && !options.sanitizer && failed(checkImports(*object, *model)))
+    return failure();
   if (!isListing &&
-      (failed(checkImports(*object, *model)) ||
-       failed(linkModel(*model, machineCode->bytes, options.kind, path))))
+      failed(linkModel(*model, machineCode->bytes, options, path)))
     return failure();
 
   return Report{.target = model->target.name.str(),

@@ -63,16 +63,18 @@ static constexpr StagePasses kStages[] = {
        pm.addNestedPass<func::FuncOp>(createCSEPass());
      }},
     {{"plan", "the host function dispatches tables of kernels over one arena"},
-     [](OpPassManager &pm, const PipelineOptions &) { addPlanPasses(pm); }},
+     [](OpPassManager &pm, const PipelineOptions &options) {
+       addPlanPasses(pm, options.poisonArena);
+     }},
     {{"vectorize", "register tiles are vector ops"},
      [](OpPassManager &pm, const PipelineOptions &) {
        pm.addNestedPass<func::FuncOp>(createVectorizePass());
        pm.addNestedPass<func::FuncOp>(createCSEPass());
      }},
     {{"llvm", "the LLVM dialect, with the C entry points"},
-     [](OpPassManager &pm, const PipelineOptions &) {
+     [](OpPassManager &pm, const PipelineOptions &options) {
        addMathPasses(pm);
-       addLLVMPasses(pm);
+       addLLVMPasses(pm, options.poisonArena);
      }},
 };
 

@@ -21,18 +21,27 @@ def outside(name):
     return DATA / name
 
 
-def test_mobilebert(harness, tmp_path):
+def check_mobilebert(harness, tmp_path, *options):
     folder = outside("models/mobilebert")
     model = unpacked(folder / "mobilebert_f32.mlirbc.xz", tmp_path)
-    library = harness.compile(model)
+    library = harness.compile(model, *options)
     inputs = [
         np.load(folder / f"{name}.npy") for name in ("input_ids", "input_mask", "segment_ids")
     ]
     for name, actual in zip(("start_logits", "end_logits"), run(library, inputs, 2), strict=True):
         assert mismatch(actual, np.load(folder / f"{name}.npy"), absolute=2e-3) is None
-    assert library.report["fallback_kernels"] == 0
-    assert library.report["kernels"] <= 24
-    assert library.report["arena_bytes"] < 6_000_000
+    return library.report
+
+
+def test_mobilebert(harness, tmp_path):
+    report = check_mobilebert(harness, tmp_path)
+    assert report["fallback_kernels"] == 0
+    assert report["kernels"] <= 24
+    assert report["arena_bytes"] < 6_000_000
+
+
+def test_mobilebert_is_clean_under_address_sanitizer(harness, tmp_path):
+    check_mobilebert(harness, tmp_path, "--sanitize", "address")
 
 
 @pytest.mark.parametrize("name", ["resnet8", "vww", "anomaly"])

@@ -29,6 +29,14 @@ static Target parseTarget(const std::string &name) {
                        "; choose from " + listTargets());
 }
 
+static Sanitizer parseSanitizer(const std::string &name) {
+  if (name == "address")
+    return Sanitizer::Address;
+  if (name == "thread")
+    return Sanitizer::Thread;
+  throw runtime::Error("expected address or thread, but found '" + name + "'");
+}
+
 void ingot::addCompileOptions(runtime::CommandLine &commandLine,
                               CompileOptions &options) {
   commandLine.add("--target", "TARGET",
@@ -47,9 +55,13 @@ void ingot::addCompileOptions(runtime::CommandLine &commandLine,
       "Keep the target's schedules, but generate code for this LLVM processor. "
       "'--target x86-64-v4 --cpu x86-64-v3' tests AVX-512 schedules with AVX2.",
       [&](const std::string &value) { options.output.cpu = value; });
-  commandLine.add("--sanitize", "KIND", "Not supported yet.",
-                  [](const std::string &) {
-                    throw runtime::Error("sanitizers are not supported yet");
+  commandLine.add("--sanitize", "KIND",
+                  "One of address, thread. Check each access of the generated "
+                  "code with that sanitizer.",
+                  [&](const std::string &value) {
+                    options.output.sanitizer = parseSanitizer(value);
+                    options.pipeline.poisonArena =
+                        options.output.sanitizer == Sanitizer::Address;
                   });
 }
 

@@ -31,6 +31,9 @@ public:
   /// Returns the model, or null after an error.
   ModuleOp load();
 
+  /// Returns a location for errors about the file as a whole.
+  Location getLoc() { return UnknownLoc::get(&context); }
+
 private:
   std::string path;
   MLIRContext context;

@@ -14,9 +14,9 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// Returns the model's name, from the symbols that the library exports. Reading
-/// them first keeps a foreign or truncated library away from `dlopen`.
-static std::string findModelName(const std::string &path) {
+/// Reading the symbols first keeps a foreign or truncated library away from
+/// `dlopen`.
+static LibraryInfo readSymbols(const std::string &path) {
   auto file = llvm::object::ObjectFile::createObjectFile(path);
   if (!file)
     throw runtime::Error(
@@ -38,11 +38,31 @@ static std::string findModelName(const std::string &path) {
                          ": expected a library with one model that Ingot "
                          "compiled, but it has " +
                          std::to_string(models.size()));
-  return models.front().str();
+  LibraryInfo info{models.front().str()};
+  if (symbols.contains("__asan_init"))
+    info.sanitizer = Sanitizer::Address;
+  else if (symbols.contains("__tsan_init"))
+    info.sanitizer = Sanitizer::Thread;
+  return info;
 }
 
-static const ingot_descriptor &openLibrary(const std::string &path) {
-  std::string symbol = findModelName(path) + "_descriptor";
+std::optional<LibraryInfo> ingot::inspectLibrary(const std::string &path) {
+  // A pipe can be read only once, and `loadModel` reports what cannot be read.
+  std::error_code error;
+  llvm::file_magic magic = llvm::file_magic::unknown;
+  if (std::filesystem::is_regular_file(path, error))
+    error = llvm::identify_magic(path, magic);
+  if (magic == llvm::file_magic::elf_relocatable)
+    throw runtime::Error(path + ": an object file cannot be loaded; compile "
+                                "the model to a .so");
+  if (magic != llvm::file_magic::elf_shared_object)
+    return std::nullopt;
+  return readSymbols(path);
+}
+
+static const ingot_descriptor &openLibrary(const std::string &path,
+                                           const std::string &modelName) {
+  std::string symbol = modelName + "_descriptor";
   // Given a bare name, `dlopen` would search the system's folders.
   void *library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW);
   void *function = library ? dlsym(library, symbol.c_str()) : nullptr;
@@ -83,23 +103,18 @@ static const ingot_descriptor *compileAndOpen(const std::string &path,
   OutputOptions output = {OutputKind::Shared, "model", options.output.cpu};
   if (failed(writeOutput(module, output, library)))
     return nullptr;
-  return &openLibrary(library);
+  return &openLibrary(library, output.name);
 }
 
 const ingot_descriptor *ingot::loadLibraryOrModel(const std::string &path,
                                                   const CompileOptions &options,
                                                   runtime::CallOptions &call) {
-  // A pipe can be read only once, and `loadModel` reports what cannot be read.
-  std::error_code error;
-  llvm::file_magic magic = llvm::file_magic::unknown;
-  if (std::filesystem::is_regular_file(path, error))
-    error = llvm::identify_magic(path, magic);
-  if (magic == llvm::file_magic::elf_relocatable)
-    throw runtime::Error(path + ": an object file cannot be loaded; compile "
-                                "the model to a .so");
-  if (magic != llvm::file_magic::elf_shared_object)
+  std::optional<LibraryInfo> library = inspectLibrary(path);
+  if (options.output.sanitizer || (library && library->sanitizer))
+    throw runtime::Error(path + ": sanitized code works only with 'ingot run'");
+  if (!library)
     return compileAndOpen(path, options);
-  const ingot_descriptor &model = openLibrary(path);
+  const ingot_descriptor &model = openLibrary(path, library->modelName);
   applyToLibrary(options, model, path, call);
   return &model;
 }

@@ -8,6 +8,15 @@
 
 namespace mlir::ingot {
 
+/// What the symbols of a library say about it.
+struct LibraryInfo {
+  std::string modelName;
+  std::optional<Sanitizer> sanitizer;
+};
+
+/// Describes the library at `path`, or returns nothing if that may be a model.
+std::optional<LibraryInfo> inspectLibrary(const std::string &path);
+
 /// Loads the library at `path`, or else compiles the model there and loads
 /// that, for the rest of the process. For a library it is too late to fix a
 /// dimension, so `--dim` goes to `call`. Returns null after printing a fault in

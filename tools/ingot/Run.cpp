@@ -1,6 +1,7 @@
 //===- Run.cpp - The run and bench commands -------------------------------===//
 
 #include "Library.h"
+#include "SanitizedRun.h"
 #include "ingot/Runtime/Error.h"
 #include "ingot/Runtime/Runner.h"
 #include "llvm/ADT/StringExtras.h"
@@ -41,6 +42,20 @@ static void blameModel(const std::string &path, function_ref<void()> action) {
   }
 }
 
+/// Refuses the options that would have `library`, at `path`, sanitized in
+/// another way.
+static void checkSanitizedLibrary(const LibraryInfo &library,
+                                  const std::string &path,
+                                  const CompileOptions &options) {
+  if (options.output.sanitizer && options.output.sanitizer != library.sanitizer)
+    throw runtime::Error(
+        path + ": this library is already compiled, without that sanitizer");
+  if (options.pipeline.target || !options.pipeline.dimensions.empty() ||
+      !options.output.cpu.empty())
+    throw runtime::Error(
+        path + ": a sanitized library takes none of --target, --dim and --cpu");
+}
+
 LogicalResult ingot::runCommand(const runtime::Arguments &arguments) {
   runtime::RunOptions options;
   CompileOptions compileOptions;
@@ -51,6 +66,17 @@ LogicalResult ingot::runCommand(const runtime::Arguments &arguments) {
   if (!path)
     return success();
   options.modelPath = *path;
+
+  std::optional<LibraryInfo> library = inspectLibrary(*path);
+  std::optional<Sanitizer> sanitizer = compileOptions.output.sanitizer;
+  if (library && library->sanitizer)
+    sanitizer = library->sanitizer;
+  if (sanitizer && !library)
+    return runSanitizedModel(compileOptions, options);
+  if (sanitizer) {
+    checkSanitizedLibrary(*library, *path, compileOptions);
+    return runSanitizedLibrary(library->modelName, *sanitizer, options);
+  }
 
   const ingot_descriptor *model =
       loadLibraryOrModel(*path, compileOptions, options.call);

@@ -12,12 +12,14 @@ namespace mlir::ingot {
 #include "ingot/Host/Passes.h.inc"
 
 /// Adds the passes that give every tensor of `@main` its place in memory, and
-/// make every kernel a function of a range of tasks.
-void addPlanPasses(OpPassManager &pm);
+/// make every kernel a function of a range of tasks. `poisonArena` leaves gaps
+/// between buffers.
+void addPlanPasses(OpPassManager &pm, bool poisonArena);
 
 /// Adds the passes that take a planned module with vectorized kernels to the
-/// LLVM dialect, and give it the C entry points.
-void addLLVMPasses(OpPassManager &pm);
+/// LLVM dialect, and give it the C entry points. With `poisonArena`, the code
+/// calls AddressSanitizer.
+void addLLVMPasses(OpPassManager &pm, bool poisonArena);
 
 } // namespace mlir::ingot
 

@@ -110,6 +110,10 @@ def PlanArenaPass : Pass<"ingot-plan-arena", "ModuleOp"> {
     %buffer = memref.view %arena[%c448][] : memref<?xi8> to memref<100xf32>
     ```
   }];
+  let options = [
+    Option<"gaps", "gaps", "bool", "false",
+           "Leave at least 64 unused bytes after each buffer that is not empty">
+  ];
   let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
                            "memref::MemRefDialect", "IngotDialect"];
 }
@@ -189,6 +193,24 @@ def LowerAssertionsPass : Pass<"ingot-lower-assertions", "func::FuncOp"> {
   }];
   let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect",
                            "ub::UBDialect"];
+}
+
+def PoisonArenaPass : Pass<"ingot-poison-arena", "ModuleOp"> {
+  let summary = "Tells AddressSanitizer which parts of the arena are in use";
+  let description = [{
+    `@main` poisons the whole arena first, and unpoisons it before each return.
+    A buffer is unpoisoned only for the length of an op that accesses it, so a
+    kernel can reach nothing but its own operands. Assertions must have become
+    returns already.
+
+    ```mlir
+    llvm.call @__asan_unpoison_memory_region(%address, %bytes)
+    ingot.dispatch @relu ins(%input : memref<8xf32>) outs(%buffer : memref<8xf32>)
+    llvm.call @__asan_poison_memory_region(%address, %bytes)
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
+                           "memref::MemRefDialect"];
 }
 
 def LowerDispatchesPass : Pass<"ingot-lower-dispatches", "ModuleOp"> {

@@ -5,11 +5,14 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
+#include <optional>
 #include <string>
 
 namespace mlir::ingot {
 
 enum class OutputKind : uint8_t { Shared, Object, Executable, Assembly, LLVM };
+
+enum class Sanitizer : uint8_t { Address, Thread };
 
 struct OutputOptions {
   OutputKind kind = OutputKind::Shared;
@@ -18,6 +21,8 @@ struct OutputOptions {
   /// The processor to generate code for, if not the target's own. LLVM splits
   /// the vectors that are too wide for it.
   std::string cpu;
+  /// Instruments the code, which then needs that sanitizer's runtime.
+  std::optional<Sanitizer> sanitizer;
 };
 
 /// What a compiled model costs. docs/command-line.md defines each figure.
@@ -40,6 +45,12 @@ struct Report {
 /// pipeline, to `path`. A failure may leave a part of the file.
 FailureOr<Report> writeOutput(ModuleOp module, const OutputOptions &options,
                               StringRef path);
+
+/// Writes to `path` a program that runs the model `name` on files. `code` is an
+/// object or a library that `writeOutput` wrote with the same `sanitizer`.
+LogicalResult writeProgram(StringRef code, StringRef name,
+                           std::optional<Sanitizer> sanitizer, StringRef path,
+                           Location loc);
 
 /// Returns the C header for what `writeOutput` makes of `module`.
 FailureOr<std::string> makeHeader(ModuleOp module, StringRef name);

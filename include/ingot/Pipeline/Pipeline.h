@@ -21,6 +21,9 @@ struct PipelineOptions {
   std::vector<std::string> dimensions;
   /// The name of the last stage to run. Empty means all of them.
   std::string stopAfter;
+  /// Leaves gaps in the arena, and has AddressSanitizer guard what is not in
+  /// use.
+  bool poisonArena = false;
 };
 
 /// Returns the stages, in order.

@@ -1,0 +1,70 @@
+//===- SanitizedRun.cpp - Running a model in a child program --------------===//
+
+#include "SanitizedRun.h"
+
+#include "ingot/Output/ScratchFolder.h"
+#include "llvm/Support/Program.h"
+
+#include <filesystem>
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// Returns the command line that gives `options` to a program.
+static runtime::Arguments spellOptions(const runtime::RunOptions &options) {
+  // A program lets no output replace the file that it is called by.
+  runtime::Arguments arguments = {options.modelPath,
+                                  "--repeat=" + std::to_string(options.repeat)};
+  if (options.call.threads != 0)
+    arguments.push_back("--threads=" + std::to_string(options.call.threads));
+  for (const std::string &input : options.call.inputs)
+    arguments.push_back("--input=" + input);
+  for (const std::string &output : options.outputs)
+    arguments.push_back("--output=" + output);
+  return arguments;
+}
+
+/// Runs the program that `write` writes to the path that it is given.
+static LogicalResult runChild(const runtime::RunOptions &options, Location loc,
+                              function_ref<LogicalResult(StringRef)> write) {
+  std::unique_ptr<ScratchFolder> scratch = ScratchFolder::create(loc);
+  if (!scratch)
+    return failure();
+  std::string program = scratch->addFile("model.exe");
+  if (failed(write(program)))
+    return failure();
+
+  runtime::Arguments arguments = spellOptions(options);
+  std::string error;
+  int status = llvm::sys::ExecuteAndWait(
+      program, llvm::to_vector_of<StringRef>(arguments), /*Env=*/std::nullopt,
+      /*Redirects=*/{}, /*SecondsToWait=*/0, /*MemoryLimit=*/0, &error);
+  if (status < 0)
+    return emitError(loc, "the sanitized program failed: ") << error;
+  return success(status == 0);
+}
+
+LogicalResult ingot::runSanitizedModel(const CompileOptions &compileOptions,
+                                       const runtime::RunOptions &options) {
+  Compiler compiler(options.modelPath);
+  ModuleOp module = compiler.load();
+  if (!module || failed(runPipeline(module, compileOptions.pipeline)))
+    return failure();
+  OutputOptions output = compileOptions.output;
+  output.kind = OutputKind::Executable;
+  output.name = "model";
+  return runChild(options, module.getLoc(), [&](StringRef program) {
+    return LogicalResult(writeOutput(module, output, program));
+  });
+}
+
+LogicalResult ingot::runSanitizedLibrary(StringRef name, Sanitizer sanitizer,
+                                         const runtime::RunOptions &options) {
+  Compiler compiler(options.modelPath);
+  Location loc = compiler.getLoc();
+  // Given a bare name, the program would search the system's folders.
+  std::string library = std::filesystem::absolute(options.modelPath);
+  return runChild(options, loc, [&](StringRef program) {
+    return writeProgram(library, name, sanitizer, program, loc);
+  });
+}
