@@ -4,6 +4,7 @@
 
 #include "Conform.h"
 #include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Runtime/LfsPointer.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -36,11 +37,13 @@ static std::unique_ptr<MemoryBuffer> readModelFile(StringRef path,
   if (isBytecode(**file))
     return std::move(*file);
 
+  StringRef text = (*file)->getBuffer();
+  if (text.starts_with(ingot::runtime::kLfsPointerStart))
+    return refuse(ingot::runtime::kLfsPointerMessage);
   std::string extension = llvm::sys::path::extension(path).lower();
   if (extension == ".onnx" || extension == ".tflite")
     return refuse(extension + " models are not supported yet; convert the "
                               "model to TOSA, as MLIR text or bytecode");
-  StringRef text = (*file)->getBuffer();
   bool hasMark = text.consume_front(kByteOrderMark);
   if (text.trim().empty())
     return refuse("the model file is empty");
@@ -59,6 +62,36 @@ static bool isOldTosa(StringRef text) {
                       [&](StringRef s) { return text.contains(s); });
 }
 
+/// Returns whether a TOSA op in `text` has an attribute outside its dictionary,
+/// as in `axis(0)` or `mode<BILINEAR>`.
+static bool isNewerTosa(StringRef text) {
+  constexpr StringLiteral kSpellings[] = {" axis(", " mode<", " values(",
+                                          " perms(", " stride("};
+  return llvm::any_of(llvm::split(text, '\n'), [&](StringRef line) {
+    return line.contains(" tosa.") &&
+           llvm::any_of(kSpellings,
+                        [&](StringRef s) { return line.contains(s); });
+  });
+}
+
+/// Returns whether `text` ends within a string, or with a bracket open.
+static bool endsUnclosed(StringRef text) {
+  int64_t depth = 0;
+  bool isInString = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    char c = text[at];
+    if (c == '"')
+      isInString = !isInString;
+    else if (isInString)
+      at += c == '\\';
+    else if (text.substr(at).starts_with("//"))
+      at = std::min(text.find('\n', at), text.size());
+    else
+      depth += StringRef("{(").contains(c) - StringRef("})").contains(c);
+  }
+  return isInString || depth > 0;
+}
+
 OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
   std::unique_ptr<MemoryBuffer> file =
       readModelFile(path, FileLineColLoc::get(&context, path, 0, 0));
@@ -74,6 +107,7 @@ OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
   context.allowUnregisteredDialects();
 
   StringRef contents = file->getBuffer();
+  bool isText = !isBytecode(*file);
   // Resources share the ownership of the file, in place of copying it.
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(file), SMLoc());
@@ -83,6 +117,12 @@ OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
           << " (this looks like TOSA 0.80; export the model as TOSA 1.0)";
     else if (StringRef(diagnostic.str()).starts_with("attempting to parse"))
       diagnostic << " (the file is truncated or damaged)";
+    else if (isText && endsUnclosed(contents))
+      diagnostic
+          << " (the file is truncated, or a bracket or quote is not closed)";
+    else if (isText && isNewerTosa(contents))
+      diagnostic << " (this looks like the TOSA of a newer MLIR; print it with "
+                    "--mlir-print-op-generic)";
     return failure();
   });
 

@@ -4,7 +4,11 @@ find_package(Threads REQUIRED)
 add_library(IngotRuntime
   Call.cpp
   CommandLine.cpp
+  Inflate.cpp
+  InputFile.cpp
+  Narrow.cpp
   Npy.cpp
+  Npz.cpp
   Processor.cpp
   Runner.cpp
   StagedFiles.cpp

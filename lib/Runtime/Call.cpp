@@ -3,7 +3,7 @@
 #include "ingot/Runtime/Call.h"
 
 #include "ingot/Runtime/Error.h"
-#include "ingot/Runtime/Npy.h"
+#include "ingot/Runtime/InputFile.h"
 #include "ingot/Runtime/Pool.h"
 #include "ingot/Runtime/Processor.h"
 
@@ -60,23 +60,6 @@ mlir::ingot::runtime::assignFiles(const std::vector<std::string> &arguments,
   return files;
 }
 
-static Shape getDeclaredShape(const ingot_tensor &port) {
-  return {port.shape, port.shape + port.rank};
-}
-
-static std::string describePort(const ingot_tensor &port) {
-  return describe(ElementType::get(port.type), getDeclaredShape(port));
-}
-
-static bool fits(const Tensor &tensor, const ingot_tensor &port) {
-  const ElementType &type = ElementType::get(port.type);
-  return tensor.type->kind == type.kind && tensor.type->bytes == type.bytes &&
-         std::equal(tensor.shape.begin(), tensor.shape.end(), port.shape,
-                    port.shape + port.rank, [](int64_t size, int64_t wanted) {
-                      return wanted == INGOT_DYNAMIC || size == wanted;
-                    });
-}
-
 namespace {
 /// Collects the size of each dimension from the places that give one.
 class DimensionSizes {
@@ -124,11 +107,7 @@ private:
 
 static Tensor readInput(const ingot_tensor &port, const std::string &file,
                         DimensionSizes &sizes) {
-  Tensor tensor = readNpyFile(file);
-  if (!fits(tensor, port))
-    throw Error(file + ": the input '" + port.name + "' is " +
-                describePort(port) + ", but this file holds " +
-                describe(*tensor.type, tensor.shape));
+  Tensor tensor = InputFile(file).read(port);
   for (int32_t axis = 0; axis < port.rank; ++axis)
     if (port.shape[axis] == INGOT_DYNAMIC)
       sizes.set(port.dimensions[axis], tensor.shape[axis], file);
@@ -137,7 +116,7 @@ static Tensor readInput(const ingot_tensor &port, const std::string &file,
 
 static Tensor makeUpInput(const ingot_tensor &port,
                           const std::vector<int64_t> &dimensions) {
-  Shape shape = getDeclaredShape(port);
+  Shape shape(port.shape, port.shape + port.rank);
   for (int32_t axis = 0; axis < port.rank; ++axis)
     if (shape[axis] == INGOT_DYNAMIC)
       shape[axis] = dimensions[port.dimensions[axis]];
@@ -151,8 +130,8 @@ void Call::bindInputs(const CallOptions &options) {
   for (const auto &[name, size] : options.dimensions)
     sizes.set(name, size);
 
-  std::vector<std::string> files =
-      assignFiles(options.inputs, model.inputs, model.input_count, "input");
+  files = assignFiles(expandArchives(options.inputs, model), model.inputs,
+                      model.input_count, "input");
   std::vector<std::optional<Tensor>> given(files.size());
   for (size_t i = 0; i < files.size(); ++i) {
     const ingot_tensor &port = *model.inputs[i];
@@ -160,7 +139,7 @@ void Call::bindInputs(const CallOptions &options) {
       given[i] = readInput(port, files[i], sizes);
     else if (!options.makeUpInputs)
       throw Error(std::string("no --input gives '") + port.name +
-                  "', which is " + describePort(port));
+                  "', which is " + describe(port));
   }
 
   dimensions = sizes.get();
@@ -202,6 +181,14 @@ Call::Call(const ingot_descriptor &model, const CallOptions &options)
   if (!pool)
     throw Error("cannot allocate the thread pool");
   arena = Buffer(model.arena_bytes(dimensions.data(), getThreads()));
+}
+
+std::vector<std::string> Call::getInputPaths() const {
+  std::vector<std::string> paths;
+  for (const std::string &file : files)
+    if (!file.empty())
+      paths.push_back(InputFile(file).getPath());
+  return paths;
 }
 
 int32_t Call::getThreads() const {

@@ -5,7 +5,9 @@
 #include "ingot/Runtime/Error.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
+#include <cstring>
 #include <iostream>
 #include <sstream>
 
@@ -90,7 +92,11 @@ int64_t mlir::ingot::runtime::parseInteger(const std::string &text, int64_t low,
 int mlir::ingot::runtime::runMain(
     int argc, char **argv, const std::function<bool(const Arguments &)> &body) {
   try {
-    return body(Arguments(argv + 1, argv + argc)) ? 0 : 1;
+    bool succeeded = body(Arguments(argv + 1, argv + argc));
+    if (!std::cout.flush())
+      throw Error(std::string("cannot write the standard output: ") +
+                  std::strerror(errno));
+    return succeeded ? 0 : 1;
   } catch (const std::exception &error) {
     std::cerr << "error: " << error.what() << '\n';
     return 1;

@@ -3,12 +3,13 @@
 #include "ingot/Runtime/Npy.h"
 
 #include "ingot/Runtime/Error.h"
+#include "ingot/Runtime/LfsPointer.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
 #include <cstring>
-#include <fstream>
+#include <istream>
+#include <optional>
 #include <string_view>
 
 using namespace mlir::ingot::runtime;
@@ -17,6 +18,9 @@ static constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 /// Far above any real header, and low enough to allocate without a thought.
 static constexpr uint32_t kMaxNpyHeaderBytes = 1 << 20;
+
+/// As in NumPy.
+static constexpr size_t kMaxNpyRank = 64;
 
 static constexpr size_t kNpyAlignment = 64;
 
@@ -46,7 +50,11 @@ static Shape parseShape(std::string_view text) {
     throw Error("the header's shape is not a tuple");
   Shape shape;
   size_t at = 1;
-  while ((at = text.find_first_not_of(", ", at)) < close) {
+  // Python 2 wrote an L after a long integer.
+  while ((at = text.find_first_not_of(", L", at)) < close) {
+    if (shape.size() == kMaxNpyRank)
+      throw Error("the header's shape has more than " +
+                  std::to_string(kMaxNpyRank) + " axes");
     int64_t size = -1;
     at = std::from_chars(&text[at], &text[close], size).ptr - text.data();
     if (size < 0)
@@ -80,16 +88,29 @@ static std::string readUpTo(std::istream &in, size_t count) {
   return bytes;
 }
 
+/// Says what a file is that starts with `start`, and goes on with `in`.
+static std::string explainWrongMagic(const std::string &start,
+                                     std::istream &in) {
+  if (start.empty())
+    return "the file is empty";
+  if (kNpyMagic.substr(0, start.size()) == start)
+    return "the file is truncated within its header";
+  if (start.substr(0, 2) == "PK")
+    return "an .npz archive must be a regular file, not a pipe";
+  if (start + readUpTo(in, kLfsPointerStart.size() - start.size()) ==
+      kLfsPointerStart)
+    return std::string(kLfsPointerMessage);
+  return "this is not an .npy or .npz file";
+}
+
 static NpyHeader readHeader(std::istream &in) {
   std::string magic = readUpTo(in, kNpyMagic.size());
-  if (magic.substr(0, 2) == "PK")
-    throw Error("this is an .npz archive; give each array as an .npy file");
   if (magic != kNpyMagic)
-    throw Error("this is not an .npy file");
+    throw Error(explainWrongMagic(magic, in));
   auto readAll = [&](size_t count) {
     std::string bytes = readUpTo(in, count);
     if (bytes.size() != count)
-      throw Error("the file ends within its header");
+      throw Error("the file is truncated within its header");
     return bytes;
   };
   int version = static_cast<unsigned char>(readAll(2).front());
@@ -100,7 +121,7 @@ static NpyHeader readHeader(std::istream &in) {
   uint32_t length = 0;
   std::memcpy(&length, lengthBytes.data(), lengthBytes.size());
   if (length > kMaxNpyHeaderBytes)
-    throw Error("the header is too long");
+    throw Error("the header is too long: " + std::to_string(length) + " bytes");
   return parseHeader(readAll(length));
 }
 
@@ -121,33 +142,37 @@ static Tensor toRowMajor(const Tensor &source) {
   return result;
 }
 
+/// Returns how many bytes `in` has left, unless it is a pipe.
+static std::optional<size_t> countBytesLeft(std::istream &in) {
+  std::streampos here = in.tellg();
+  if (here < 0)
+    return std::nullopt;
+  std::streampos end = in.seekg(0, std::ios::end).tellg();
+  in.seekg(here);
+  return end - here;
+}
+
 Tensor mlir::ingot::runtime::readNpy(std::istream &in) {
   NpyHeader header = readHeader(in);
+  size_t size = countBytes(*header.type, header.shape);
+  auto requireData = [&](size_t found) {
+    if (found < size)
+      throw Error(
+          "the file is truncated: " + describe(*header.type, header.shape) +
+          " takes " + std::to_string(size) + " bytes, and it has " +
+          std::to_string(found));
+  };
+  // Checked first, so that a wrong header cannot ask for any amount of memory.
+  requireData(countBytesLeft(in).value_or(size));
   Tensor tensor(*header.type, header.shape);
   char *data = tensor.buffer.data();
-  size_t size = tensor.buffer.size();
-  if (!in.read(data, static_cast<std::streamsize>(size)))
-    throw Error(
-        "the file is truncated: " + describe(*header.type, header.shape) +
-        " takes " + std::to_string(size) + " bytes, and it has " +
-        std::to_string(in.gcount()));
+  requireData(in.read(data, static_cast<std::streamsize>(size)).gcount());
   if (header.isBigEndian)
     for (size_t at = 0; at < size; at += header.type->bytes)
       std::reverse(data + at, data + at + header.type->bytes);
   if (header.isColumnMajor)
     return toRowMajor(tensor);
   return tensor;
-}
-
-Tensor mlir::ingot::runtime::readNpyFile(const std::string &path) {
-  std::ifstream in(path, std::ios::binary);
-  if (!in)
-    throw Error(path + ": cannot read it: " + std::strerror(errno));
-  try {
-    return readNpy(in);
-  } catch (const Error &error) {
-    throw Error(path + ": " + error.what());
-  }
 }
 
 void mlir::ingot::runtime::writeNpy(const Tensor &tensor, std::ostream &out) {

@@ -17,7 +17,8 @@ static constexpr size_t kPrintedElements = 16;
 void runtime::addCallOptions(CommandLine &commandLine, CallOptions &options) {
   commandLine.add(
       "--input", "[NAME=]X.npy",
-      "An input. Those without a name go in the model's order.",
+      "An input. Those without a name go in the model's order. X.npz gives the "
+      "inputs that its arrays are named after, and X.npz:ARRAY is one array.",
       [&](const std::string &value) { options.inputs.push_back(value); });
   commandLine.add(
       "--threads", "N", "The default is the cores that the process may use.",
@@ -58,8 +59,7 @@ void runtime::runOnFiles(const ingot_descriptor &model,
 
   StagedFiles files;
   files.protect(options.modelPath);
-  for (const std::string &input : assignFiles(options.call.inputs, model.inputs,
-                                              model.input_count, "input"))
+  for (const std::string &input : call.getInputPaths())
     files.protect(input);
   for (size_t i = 0; i < paths.size(); ++i) {
     const Tensor &output = call.getOutputs()[i];
@@ -76,10 +76,7 @@ static std::string listPorts(const std::string &title,
   std::string text = "\n" + title + ":\n";
   for (int32_t i = 0; i < count; ++i) {
     const ingot_tensor &port = *ports[i];
-    text += std::string("  ") + port.name + ": " +
-            describe(ElementType::get(port.type),
-                     Shape(port.shape, port.shape + port.rank)) +
-            "\n";
+    text += std::string("  ") + port.name + ": " + describe(port) + "\n";
   }
   return text;
 }

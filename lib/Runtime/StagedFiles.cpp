@@ -91,7 +91,9 @@ static void copyToStream(const std::string &source, const std::string &path) {
   if (!isStandardOutput(path))
     device.open(path, std::ios::binary);
   std::ostream &out = isStandardOutput(path) ? std::cout : device;
-  if (in.peek() != EOF && !(out << in.rdbuf() << std::flush))
+  // A copy that stops partway leaves `out` good, and the rest in `in`.
+  if (in.peek() != EOF &&
+      (!(out << in.rdbuf() << std::flush) || in.peek() != EOF))
     refuseToWrite(path, std::strerror(errno));
 }
 

@@ -62,6 +62,11 @@ std::string mlir::ingot::runtime::describe(const ElementType &type,
   return type.name + ("[" + sizes + "]");
 }
 
+std::string mlir::ingot::runtime::describe(const ingot_tensor &port) {
+  return describe(ElementType::get(port.type),
+                  Shape(port.shape, port.shape + port.rank));
+}
+
 size_t mlir::ingot::runtime::countBytes(const ElementType &type,
                                         const Shape &shape) {
   if (std::count(shape.begin(), shape.end(), 0) != 0)

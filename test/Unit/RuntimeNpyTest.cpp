@@ -62,7 +62,7 @@ TEST(Npy, ReadsWhatItWrites) {
 }
 
 TEST(Npy, NamesTheFault) {
-  EXPECT_EQ(readAsText("1,2,3"), "refused: this is not an .npy file");
+  EXPECT_EQ(readAsText("1,2,3"), "refused: this is not an .npy or .npz file");
   EXPECT_EQ(readAsText(makeNpy("'<c8'", "False", "()", "")),
             "refused: the element type '<c8' is not supported");
   EXPECT_EQ(readAsText(makeNpy("[('a', '<f4')]", "False", "()", "")),

@@ -13,7 +13,7 @@ struct ingot_pool;
 namespace mlir::ingot::runtime {
 
 struct CallOptions {
-  /// Each is `FILE` or `NAME=FILE`.
+  /// Each is `FILE` or `NAME=FILE`, where a file may be `ARCHIVE:ARRAY`.
   std::vector<std::string> inputs;
   /// Sizes of dimensions, by name. Inputs must agree with them.
   std::map<std::string, int64_t> dimensions;
@@ -38,6 +38,8 @@ public:
   void run();
 
   const std::vector<Tensor> &getOutputs() const { return outputs; }
+  /// Returns the paths of the files that the inputs came from.
+  std::vector<std::string> getInputPaths() const;
   int32_t getThreads() const;
   size_t getArenaBytes() const { return arena.size(); }
 
@@ -48,6 +50,8 @@ private:
 
   const ingot_descriptor &model;
   std::vector<int64_t> dimensions;
+  /// For each input, its file, or an empty string if it is made up.
+  std::vector<std::string> files;
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
   std::vector<const void *> inputPointers;

@@ -12,9 +12,6 @@ namespace mlir::ingot::runtime {
 /// Reads a `.npy` file of version 1 to 3, in either order and byte order.
 Tensor readNpy(std::istream &in);
 
-/// Reads the file at `path`, and names it in errors.
-Tensor readNpyFile(const std::string &path);
-
 void writeNpy(const Tensor &tensor, std::ostream &out);
 
 } // namespace mlir::ingot::runtime

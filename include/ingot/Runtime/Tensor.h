@@ -50,6 +50,7 @@ using Shape = std::vector<int64_t>;
 
 /// Returns, for example, "float32[2, ?]".
 std::string describe(const ElementType &type, const Shape &shape);
+std::string describe(const ingot_tensor &port);
 
 /// Returns the bytes of a dense tensor. Throws if they overflow.
 size_t countBytes(const ElementType &type, const Shape &shape);
