@@ -70,6 +70,7 @@ static constexpr StagePasses kStages[] = {
      [](OpPassManager &pm, const PipelineOptions &) {
        pm.addNestedPass<func::FuncOp>(createVectorizePass());
        pm.addNestedPass<func::FuncOp>(createCSEPass());
+       pm.addNestedPass<func::FuncOp>(createCanonicalizeMasksPass());
      }},
     {{"llvm", "the LLVM dialect, with the C entry points"},
      [](OpPassManager &pm, const PipelineOptions &options) {

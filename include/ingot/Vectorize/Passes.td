@@ -25,4 +25,41 @@ def VectorizePass : Pass<"ingot-vectorize", "::mlir::func::FuncOp"> {
   ];
 }
 
+def CanonicalizeMasksPass
+    : Pass<"ingot-canonicalize-masks", "::mlir::func::FuncOp"> {
+  let summary = "Simplify masked vector ops, and no others";
+  let description = [{
+    - A `vector.create_mask` that is empty, or that the bounds and steps of
+      `scf.for` loops make full, becomes a constant.
+    - The mask of a `vector.mask` moves into the op that it holds. A transfer or
+      a gather combines it with its own mask, a reduction gets its identity in
+      the disabled lanes, and a pass-through becomes an `arith.select`. A
+      contraction or an outer product keeps a mask that is not uniform.
+    - An all-true mask is dropped from a transfer, a load, a store or a select.
+      Under an all-false mask a read is its padding or pass-through, a
+      reduction is its accumulator, and a write is erased. No other write is
+      ever erased or copied.
+    - A read of what was just written under the same mask becomes a select
+      between the written vector and the read's padding. On a memref, nothing
+      between the two may write to any memory.
+
+    ```mlir
+    %max = vector.mask %mask {
+      vector.reduction <maximumf>, %x : vector<4xf32> into f32
+    } : vector<4xi1> -> f32
+    ```
+
+    becomes
+
+    ```mlir
+    %lowest = arith.constant dense<0xFF800000> : vector<4xf32>
+    %terms = arith.select %mask, %x, %lowest : vector<4xi1>, vector<4xf32>
+    %max = vector.reduction <maximumf>, %terms : vector<4xf32> into f32
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
 #endif // INGOT_VECTORIZE_PASSES_TD
