@@ -15,7 +15,7 @@ Ingot compiles a trained model into one object file and one C header.
 
 Commands:
   compile   Write a library, an object file or a program
-  run       Run a model or a library on .npy files
+  run       Run a model or a library on NumPy files
   bench     Time a model or a library
 
 'ingot COMMAND --help' lists a command's options, and 'ingot --version' prints
