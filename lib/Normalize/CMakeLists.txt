@@ -1,4 +1,5 @@
 ingot_library(Normalize
+  AssertSizes.cpp
   FormViews.cpp
   Generalize.cpp
   GuardIndices.cpp

@@ -17,6 +17,7 @@ void ingot::addNormalizePasses(OpPassManager &pm) {
   functions.addPass(createLowerAffinePass());
   // Equal sums of sizes must be one value before views compare them.
   functions.addPass(createCSEPass());
+  functions.addPass(createAssertSizesPass());
   functions.addPass(createGuardIndicesPass());
   functions.addPass(createFormViewsPass());
   functions.addPass(createSimplifyGenericsPass());

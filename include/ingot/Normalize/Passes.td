@@ -28,6 +28,20 @@ def GeneralizePass : NormalizePass<"ingot-generalize"> {
   ];
 }
 
+def AssertSizesPass : NormalizePass<"ingot-assert-sizes"> {
+  let summary = "Check what each generic assumes of its dynamic sizes";
+  let description = [{
+    linalg takes for granted that operands agree on the extent of a loop, and
+    that a window fits its operand. Where neither is proven, this adds a
+    `cf.assert`, so that sizes which disagree are an error and not a read out of
+    bounds. Generics inside `scf.for` and `scf.forall` are left as they are.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::ingot::IngotDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def GuardIndicesPass : NormalizePass<"ingot-guard-indices"> {
   let summary = "Keep computed indices within their tensors";
   let description = [{
