@@ -30,6 +30,10 @@ include_directories(${PROJECT_SOURCE_DIR}/include)
 add_compile_options(-Wall -Wextra -Wno-unused-parameter
                     -Wno-missing-field-initializers)
 
+# Without this, a shared build looks up each of its own functions by name in
+# every process.
+string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-Bsymbolic-functions")
+
 add_subdirectory(include/ingot)
 add_subdirectory(lib)
 add_subdirectory(tools)
