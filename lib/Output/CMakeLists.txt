@@ -14,6 +14,7 @@ add_custom_command(OUTPUT ${embedded}
   VERBATIM)
 
 ingot_library(Output
+  BackEnd.cpp
   CodeGenerator.cpp
   Exports.cpp
   Header.cpp

@@ -2,6 +2,7 @@
 
 #include "CodeGenerator.h"
 
+#include "BackEnd.h"
 #include "Instrumentation.h"
 #include "StackUsage.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -14,56 +15,23 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/TargetSelect.h"
-#include "llvm/TargetParser/X86TargetParser.h"
 #include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// x86 cores fetch instructions in aligned blocks of at least this size.
-static constexpr unsigned kLoopAlignment = 32;
-
 FailureOr<CodeGenerator> CodeGenerator::create(const Target &target,
                                                StringRef cpu, Location loc) {
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86Target();
-  LLVMInitializeX86TargetMC();
-  LLVMInitializeX86AsmPrinter();
-  LLVMInitializeX86AsmParser();
-
-  llvm::Triple triple(target.triple);
-  std::string error;
-  const llvm::Target *backEnd =
-      llvm::TargetRegistry::lookupTarget(triple, error);
-  if (!backEnd)
-    return emitError(loc, error);
-  if (cpu.empty())
-    cpu = target.cpu;
-  if (llvm::X86::parseArchX86(cpu, /*Only64Bit=*/true) == llvm::X86::CK_None)
-    return emitError(loc, "LLVM knows no x86-64 processor '") << cpu << "'";
-
-  llvm::TargetOptions options;
-  options.LoopAlignment = kLoopAlignment;
-  options.UseInitArray = true;
-  options.MCOptions.AsmVerbose = true;
-  return CodeGenerator(
-      std::unique_ptr<llvm::TargetMachine>(backEnd->createTargetMachine(
-          triple, cpu, /*Features=*/"", options, llvm::Reloc::PIC_)),
-      target.vectorBytes, loc);
+  std::unique_ptr<llvm::TargetMachine> machine =
+      createMachine(target, cpu, loc);
+  if (!machine)
+    return failure();
+  return CodeGenerator(std::move(machine), target, loc);
 }
 
 std::string CodeGenerator::getFeatures() const {
-  SmallVector<StringRef> listed;
-  llvm::X86::getFeaturesForCPU(machine->getTargetCPU(), listed);
-  llvm::StringMap<bool> implied;
-  for (StringRef feature : listed)
-    llvm::X86::updateImpliedFeatures(feature, /*Enabled=*/true, implied);
-  SmallVector<StringRef> features(implied.keys());
-  llvm::sort(features);
-  return llvm::join(features, ",");
+  return listFeatures(*machine);
 }
 
 std::unique_ptr<llvm::Module>
@@ -75,19 +43,13 @@ CodeGenerator::translate(ModuleOp module, llvm::LLVMContext &context) const {
                       machine->createDataLayout().getStringRepresentation()));
   std::unique_ptr<llvm::Module> code =
       translateModuleToLLVMIR(module, context, "ingot");
-  if (code) {
-    code->setTargetTriple(machine->getTargetTriple());
-    code->setPICLevel(llvm::PICLevel::BigPIC);
-  }
+  if (code)
+    describeMachine(*code, *machine);
   return code;
 }
 
 void CodeGenerator::configure(llvm::Function &function) const {
-  std::string vectorBits = std::to_string(8 * vectorBytes);
-  function.addFnAttr("target-cpu", machine->getTargetCPU());
-  function.addFnAttr("tune-cpu", "generic");
-  function.addFnAttr("prefer-vector-width", vectorBits);
-  function.addFnAttr("min-legal-vector-width", vectorBits);
+  describeMachine(function, *machine, target);
   // There may be no C library, and a tuned loop must not become a call to one.
   function.addFnAttr("no-builtins");
   // Bare metal has no red zone, and frame sizes would leave it out.
@@ -193,8 +155,10 @@ static void addBackEndPasses(llvm::TargetMachine &machine,
 
 FailureOr<MachineCode>
 CodeGenerator::generate(llvm::Module &code, llvm::CodeGenFileType type) const {
-  // Besides its frame, a call takes a return address and padding for vectors.
-  StackUsage stack(code, /*callBytes=*/vectorBytes);
+  // Besides its frame, a call on x86 takes a return address and padding for
+  // vectors.
+  StackUsage stack(code,
+                   /*callBytes=*/target.isRISCV() ? 0 : target.vectorBytes);
   std::string errors;
   for (llvm::Function &function : code)
     if (!function.isDeclaration())

@@ -37,14 +37,14 @@ public:
                                   llvm::CodeGenFileType type) const;
 
 private:
-  CodeGenerator(std::unique_ptr<llvm::TargetMachine> machine,
-                int64_t vectorBytes, Location loc)
-      : machine(std::move(machine)), vectorBytes(vectorBytes), loc(loc) {}
+  CodeGenerator(std::unique_ptr<llvm::TargetMachine> machine, Target target,
+                Location loc)
+      : machine(std::move(machine)), target(std::move(target)), loc(loc) {}
 
   void configure(llvm::Function &function) const;
 
   std::unique_ptr<llvm::TargetMachine> machine;
-  int64_t vectorBytes;
+  Target target;
   Location loc;
 };
 

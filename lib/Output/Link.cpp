@@ -138,7 +138,7 @@ LogicalResult ingot::linkModel(const Model &model, StringRef code,
                            scratch->addFile("weights.o")};
   if (failed(writeFile(objects[0], model.loc, code)) ||
       failed(writeFile(objects[1], model.loc, [&](raw_ostream &os) {
-        return writeWeightsObject(model, os);
+        return writeWeightsObject(model, code, os);
       })))
     return failure();
   if (options.kind != OutputKind::Executable)

@@ -66,7 +66,7 @@ static int64_t countCodeBytes(const llvm::object::ObjectFile &object) {
   uint64_t bytes = 0;
   for (llvm::object::SectionRef section : object.sections())
     if (section.isText() ||
-        llvm::cantFail(section.getName()).starts_with(".rodata.cst"))
+        llvm::cantFail(section.getName()).contains("rodata.cst"))
       bytes += section.getSize();
   return static_cast<int64_t>(bytes);
 }
@@ -106,9 +106,9 @@ static LogicalResult writeListing(const llvm::Module &code,
 
 static std::string describeInstructions(const Target &target, StringRef cpu) {
   if (cpu.empty())
-    return target.instructions.str();
+    return target.instructions;
   if (std::optional<Target> other = Target::lookup(cpu))
-    return other->instructions.str();
+    return other->instructions;
   return ("the instructions of " + cpu).str();
 }
 

@@ -3,7 +3,9 @@
 #include "WeightsObject.h"
 
 #include "ingot/Dialect/Weights.h"
-#include "llvm/BinaryFormat/ELF.h"
+#include "llvm/Object/ELFTypes.h"
+
+#include <cstring>
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -13,9 +15,12 @@ static constexpr uint64_t kWeightAlignment = 64;
 /// A kernel may load a whole vector that starts within the last weight.
 static constexpr uint64_t kReadableTailBytes = 64;
 
-/// Linkers keep this section out of the way of code and data, which can then
-/// reach each other with 32-bit offsets however large the weights are.
-static constexpr StringLiteral kWeightsSection = ".lrodata";
+StringRef ingot::getWeightsSection(const Target &target) {
+  // x86 linkers keep .lrodata out of the way of code and data, which can then
+  // reach each other with 32-bit offsets however large the weights are. RISC-V
+  // has no such section, and every firmware's linker script places .rodata.*.
+  return target.isRISCV() ? ".rodata.ingot.weights" : ".lrodata";
+}
 
 int64_t ingot::countWeightBytes(const Model &model) {
   uint64_t bytes = 0;
@@ -29,61 +34,66 @@ static void writeRaw(raw_ostream &os, const T &value) {
   os.write(reinterpret_cast<const char *>(&value), sizeof value);
 }
 
-LogicalResult ingot::writeWeightsObject(const Model &model, raw_ostream &os) {
+/// Writes an object for the architecture and the ABI of the object `code`.
+template <typename ELFT>
+static LogicalResult writeObjectLike(StringRef code, const Model &model,
+                                     raw_ostream &os) {
   using namespace llvm::ELF;
   enum SectionIndex : uint8_t { Null, Weights, Symbols, Strings, SectionCount };
 
+  typename ELFT::Ehdr header;
+  std::memcpy(&header, code.data(), sizeof header);
+
   std::string strings(1, '\0');
   auto addString = [&](StringRef text) {
-    auto offset = static_cast<Elf64_Word>(strings.size());
+    auto offset = static_cast<uint32_t>(strings.size());
     strings.append(text).push_back('\0');
     return offset;
   };
 
   uint64_t weightBytes = countWeightBytes(model) + kReadableTailBytes;
-  Elf64_Sym symbols[2] = {{},
-                          {.st_name = addString(model.getWeightsSymbol()),
-                           .st_other = STV_HIDDEN,
-                           .st_shndx = Weights,
-                           .st_size = weightBytes}};
+  if (!ELFT::Is64Bits && weightBytes > INT32_MAX)
+    return emitError(model.loc, "the weights take ")
+           << weightBytes << " bytes, which is too much for 32-bit addresses";
+  typename ELFT::Sym symbols[2] = {};
+  symbols[1].st_name = addString(model.getWeightsSymbol());
+  symbols[1].st_shndx = Weights;
+  symbols[1].st_size = weightBytes;
   symbols[1].setBindingAndType(STB_GLOBAL, STT_OBJECT);
+  symbols[1].setVisibility(STV_HIDDEN);
 
   // The file holds its header, the weights, the section headers, the symbols
   // and the strings.
-  static_assert(sizeof(Elf64_Ehdr) % kWeightAlignment == 0);
-  Elf64_Shdr sections[SectionCount] = {};
-  uint64_t sectionsOffset = sizeof(Elf64_Ehdr) + weightBytes;
+  typename ELFT::Shdr sections[SectionCount] = {};
+  auto define = [&](SectionIndex index, StringRef name, uint32_t type,
+                    uint64_t offset, uint64_t alignment) {
+    sections[index].sh_name = addString(name);
+    sections[index].sh_type = type;
+    sections[index].sh_offset = offset;
+    sections[index].sh_addralign = alignment;
+  };
+  static_assert(sizeof header <= kWeightAlignment);
+  uint64_t sectionsOffset = kWeightAlignment + weightBytes;
   uint64_t symbolsOffset = sectionsOffset + sizeof sections;
-  sections[Weights] = {.sh_name = addString(kWeightsSection),
-                       .sh_type = SHT_PROGBITS,
-                       .sh_flags = SHF_ALLOC | SHF_X86_64_LARGE,
-                       .sh_offset = sizeof(Elf64_Ehdr),
-                       .sh_size = weightBytes,
-                       .sh_addralign = kWeightAlignment};
-  sections[Symbols] = {.sh_name = addString(".symtab"),
-                       .sh_type = SHT_SYMTAB,
-                       .sh_offset = symbolsOffset,
-                       .sh_size = sizeof symbols,
-                       .sh_link = Strings,
-                       .sh_info = 1,
-                       .sh_addralign = alignof(Elf64_Sym),
-                       .sh_entsize = sizeof(Elf64_Sym)};
-  sections[Strings] = {.sh_name = addString(".strtab"),
-                       .sh_type = SHT_STRTAB,
-                       .sh_offset = symbolsOffset + sizeof symbols,
-                       .sh_size = strings.size(),
-                       .sh_addralign = 1};
+  define(Weights, getWeightsSection(model.target), SHT_PROGBITS,
+         kWeightAlignment, kWeightAlignment);
+  sections[Weights].sh_size = weightBytes;
+  sections[Weights].sh_flags =
+      SHF_ALLOC | (header.e_machine == EM_X86_64 ? SHF_X86_64_LARGE : 0U);
+  define(Symbols, ".symtab", SHT_SYMTAB, symbolsOffset,
+         sizeof(typename ELFT::uint));
+  sections[Symbols].sh_size = sizeof symbols;
+  sections[Symbols].sh_link = Strings;
+  sections[Symbols].sh_info = 1;
+  sections[Symbols].sh_entsize = sizeof symbols[0];
+  define(Strings, ".strtab", SHT_STRTAB, symbolsOffset + sizeof symbols, 1);
+  sections[Strings].sh_size = strings.size();
 
-  writeRaw(os, Elf64_Ehdr{.e_ident = {0x7F, 'E', 'L', 'F', ELFCLASS64,
-                                      ELFDATA2LSB, EV_CURRENT},
-                          .e_type = ET_REL,
-                          .e_machine = EM_X86_64,
-                          .e_version = EV_CURRENT,
-                          .e_shoff = sectionsOffset,
-                          .e_ehsize = sizeof(Elf64_Ehdr),
-                          .e_shentsize = sizeof(Elf64_Shdr),
-                          .e_shnum = SectionCount,
-                          .e_shstrndx = Strings});
+  header.e_shoff = sectionsOffset;
+  header.e_shnum = SectionCount;
+  header.e_shstrndx = Strings;
+  writeRaw(os, header);
+  os.write_zeros(kWeightAlignment - sizeof header);
   for (WeightAttr weight : model.weights) {
     if (failed(writePacked(weight, model.loc, os)))
       return failure();
@@ -95,4 +105,11 @@ LogicalResult ingot::writeWeightsObject(const Model &model, raw_ostream &os) {
   writeRaw(os, symbols);
   os << strings;
   return success();
+}
+
+LogicalResult ingot::writeWeightsObject(const Model &model, StringRef code,
+                                        raw_ostream &os) {
+  if (model.target.pointerBits == 32)
+    return writeObjectLike<llvm::object::ELF32LE>(code, model, os);
+  return writeObjectLike<llvm::object::ELF64LE>(code, model, os);
 }

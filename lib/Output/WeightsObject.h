@@ -7,12 +7,17 @@
 
 namespace mlir::ingot {
 
+/// Returns the name of the section that holds the weights.
+StringRef getWeightsSection(const Target &target);
+
 /// Returns the bytes of the model's weights, each aligned as the code expects.
 int64_t countWeightBytes(const Model &model);
 
-/// Streams an ELF object that defines the model's weights symbol. LLVM would
+/// Streams an ELF object that defines the model's weights symbol, and links
+/// with the object `code`. LLVM would
 /// take seconds, and several copies, to do the same for a global.
-LogicalResult writeWeightsObject(const Model &model, raw_ostream &os);
+LogicalResult writeWeightsObject(const Model &model, StringRef code,
+                                 raw_ostream &os);
 
 } // namespace mlir::ingot
 

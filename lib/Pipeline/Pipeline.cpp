@@ -94,18 +94,15 @@ static FailureOr<size_t> countStagesThrough(StringRef name, Location loc) {
 
 /// Records the target on `module`, unless earlier stages have fixed another.
 static LogicalResult recordTarget(ModuleOp module,
-                                  std::optional<Target> requested) {
+                                  const std::optional<Target> &requested) {
   auto attribute = getIngotDialect(module.getContext()).getTargetAttrHelper();
   FailureOr<Target> recorded = Target::of(module);
   if (failed(recorded))
     return failure();
-  if (requested && attribute.isAttrPresent(module) &&
-      requested->name != recorded->name)
+  if (requested && attribute.isAttrPresent(module) && *requested != *recorded)
     return emitError(module.getLoc(), "this IR was written for --target ")
-           << recorded->name << ", not " << requested->name;
-  attribute.setAttr(
-      module,
-      StringAttr::get(module.getContext(), requested.value_or(*recorded).name));
+           << recorded->spell() << ", not " << requested->spell();
+  requested.value_or(*recorded).record(module);
   return success();
 }
 

@@ -2,40 +2,50 @@
 
 #include "ingot/Target/Target.h"
 
+#include "RISCV.h"
 #include "ingot/Dialect/IngotDialect.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
 
-// Each level takes the figures that its Intel and AMD server cores share, and
-// the smaller cache where they differ. They do not follow the compiling
-// machine, so that the same options give the same output everywhere.
-static constexpr Target kTargets[] = {
-    {.name = "x86-64-v3",
-     .triple = "x86_64-unknown-linux-gnu",
-     .cpu = "x86-64-v3",
-     .instructions = "AVX2, FMA and F16C",
-     .vectorBytes = 32,
-     .vectorRegisters = 16,
-     .multiplyAddPorts = 2,
-     .loadPorts = 2,
-     .multiplyAddLatency = 4,
-     .l1Bytes = 32 << 10,
-     .l2Bytes = 512 << 10},
-    {.name = "x86-64-v4",
-     .triple = "x86_64-unknown-linux-gnu",
-     .cpu = "x86-64-v4",
-     .instructions = "AVX-512 F, BW, CD, DQ and VL",
-     .vectorBytes = 64,
-     .vectorRegisters = 32,
-     .multiplyAddPorts = 2,
-     .loadPorts = 2,
-     .multiplyAddLatency = 4,
-     .l1Bytes = 32 << 10,
-     .l2Bytes = 1 << 20},
-};
+static constexpr StringLiteral kMarchAttribute = "ingot.march";
+static constexpr StringLiteral kMabiAttribute = "ingot.mabi";
+
+static constexpr StringLiteral kRISCVNames[] = {"riscv64", "riscv32"};
+
+/// Each level takes the figures that its Intel and AMD server cores share, and
+/// the smaller cache where they differ. They do not follow the compiling
+/// machine, so that the same options give the same output everywhere.
+static ArrayRef<Target> getX86Targets() {
+  static const Target targets[] = {
+      {.name = "x86-64-v3",
+       .triple = "x86_64-unknown-linux-gnu",
+       .cpu = "x86-64-v3",
+       .instructions = "AVX2, FMA and F16C",
+       .vectorBytes = 32,
+       .vectorRegisters = 16,
+       .multiplyAddPorts = 2,
+       .loadPorts = 2,
+       .multiplyAddLatency = 4,
+       .l1Bytes = 32 << 10,
+       .l2Bytes = 512 << 10},
+      {.name = "x86-64-v4",
+       .triple = "x86_64-unknown-linux-gnu",
+       .cpu = "x86-64-v4",
+       .instructions = "AVX-512 F, BW, CD, DQ and VL",
+       .vectorBytes = 64,
+       .vectorRegisters = 32,
+       .multiplyAddPorts = 2,
+       .loadPorts = 2,
+       .multiplyAddLatency = 4,
+       .l1Bytes = 32 << 10,
+       .l2Bytes = 1 << 20},
+  };
+  return targets;
+}
 
 static StringRef getHostName() {
   llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
@@ -46,23 +56,65 @@ static StringRef getHostName() {
   return "x86-64-v4";
 }
 
-ArrayRef<Target> Target::all() { return kTargets; }
+SmallVector<StringRef> Target::getNames() {
+  SmallVector<StringRef> names;
+  for (const Target &target : getX86Targets())
+    names.push_back(target.name);
+  llvm::append_range(names, kRISCVNames);
+  return names;
+}
+
+llvm::Expected<Target> Target::choose(const TargetChoice &choice) {
+  bool hasRISCVOptions = !choice.march.empty() || !choice.mabi.empty();
+  StringRef name = choice.name;
+  if (llvm::is_contained(kRISCVNames, name) ||
+      (name.empty() && hasRISCVOptions))
+    return chooseRISCV(choice);
+  if (name.empty() || name == "host")
+    name = getHostName();
+  for (const Target &target : getX86Targets()) {
+    if (target.name != name)
+      continue;
+    if (hasRISCVOptions)
+      return llvm::createStringError(
+          "--march and --mabi are for RISC-V, but the target is " + name);
+    return target;
+  }
+  return llvm::createStringError("unknown target \"" + name + "\"");
+}
 
 std::optional<Target> Target::lookup(StringRef name) {
-  if (name == "host")
-    name = getHostName();
-  for (const Target &target : all())
-    if (target.name == name)
-      return target;
-  return std::nullopt;
+  return llvm::expectedToOptional(choose({name.str()}));
+}
+
+std::string Target::spell() const {
+  std::string options = name.str();
+  if (lookup(name) != *this)
+    options += " --march " + march + " --mabi " + mabi;
+  return options;
+}
+
+void Target::record(ModuleOp module) const {
+  MLIRContext *context = module.getContext();
+  getIngotDialect(context).getTargetAttrHelper().setAttr(
+      module, StringAttr::get(context, name));
+  if (!isRISCV())
+    return;
+  module->setAttr(kMarchAttribute, StringAttr::get(context, march));
+  module->setAttr(kMabiAttribute, StringAttr::get(context, mabi));
 }
 
 FailureOr<Target> Target::of(Operation *op) {
   auto module =
       isa<ModuleOp>(op) ? cast<ModuleOp>(op) : op->getParentOfType<ModuleOp>();
-  StringAttr name =
-      getIngotDialect(op->getContext()).getTargetAttrHelper().getAttr(module);
-  if (std::optional<Target> target = lookup(name ? name.getValue() : "host"))
-    return *target;
-  return emitError(module.getLoc(), "unknown target ") << name;
+  auto getText = [](StringAttr text) { return text ? text.str() : ""; };
+  llvm::Expected<Target> target =
+      choose({getText(getIngotDialect(op->getContext())
+                          .getTargetAttrHelper()
+                          .getAttr(module)),
+              getText(module->getAttrOfType<StringAttr>(kMarchAttribute)),
+              getText(module->getAttrOfType<StringAttr>(kMabiAttribute))});
+  if (!target)
+    return emitError(module.getLoc(), llvm::toString(target.takeError()));
+  return std::move(*target);
 }

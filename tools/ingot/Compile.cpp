@@ -197,7 +197,8 @@ LogicalResult ingot::compileCommand(const runtime::Arguments &arguments) {
   runtime::CommandLine commandLine(kCompileHelp);
   addOutputOptions(commandLine, request);
   addCompileOptions(commandLine, request);
-  std::optional<std::string> modelPath = parseCommand(commandLine, arguments);
+  std::optional<std::string> modelPath =
+      parseCommand(commandLine, arguments, request);
   if (!modelPath)
     return success();
   request.modelPath = *modelPath;

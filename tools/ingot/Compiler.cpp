@@ -5,6 +5,7 @@
 #include "ingot/Import/LoadModel.h"
 #include "ingot/Runtime/Error.h"
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 
 using namespace mlir;
@@ -14,16 +15,13 @@ using namespace mlir::ingot;
 static constexpr size_t kMaxMessageBytes = 1000;
 
 static std::string listTargets() {
-  std::string names = "host";
-  for (const Target &target : Target::all())
-    names += ", " + target.name.str();
-  return names;
+  return "host, " + llvm::join(Target::getNames(), ", ");
 }
 
-static Target parseTarget(const std::string &name) {
-  if (std::optional<Target> target = Target::lookup(name))
-    return *target;
-  bool isPlanned = name == "riscv64" || name == "cuda" || name == "amdgpu";
+static std::string parseTargetName(const std::string &name) {
+  if (Target::lookup(name))
+    return name;
+  bool isPlanned = name == "cuda" || name == "amdgpu";
   throw runtime::Error("'" + name + "' is " +
                        (isPlanned ? "not supported yet" : "not a target") +
                        "; choose from " + listTargets());
@@ -42,8 +40,18 @@ void ingot::addCompileOptions(runtime::CommandLine &commandLine,
   commandLine.add("--target", "TARGET",
                   "One of " + listTargets() + ". The default is host.",
                   [&](const std::string &value) {
-                    options.pipeline.target = parseTarget(value);
+                    options.target.name = parseTargetName(value);
                   });
+  commandLine.add(
+      "--march", "ISA",
+      "RISC-V's instruction set, as a C compiler takes it. The default is "
+      "rv64gcv.",
+      [&](const std::string &value) { options.target.march = value; });
+  commandLine.add(
+      "--mabi", "ABI",
+      "RISC-V's calling convention, such as ilp32. The default follows from "
+      "the instruction set.",
+      [&](const std::string &value) { options.target.mabi = value; });
   commandLine.add("--dim", "NAME=N|LOW:HIGH",
                   "Fix or bound a dynamic dimension. One without a name in the "
                   "model is called INPUT.AXIS.",
@@ -67,7 +75,8 @@ void ingot::addCompileOptions(runtime::CommandLine &commandLine,
 
 std::optional<std::string>
 ingot::parseCommand(const runtime::CommandLine &commandLine,
-                    const runtime::Arguments &arguments) {
+                    const runtime::Arguments &arguments,
+                    CompileOptions &options) {
   std::optional<runtime::Arguments> paths = commandLine.parse(arguments);
   if (!paths)
     return std::nullopt;
@@ -76,6 +85,12 @@ ingot::parseCommand(const runtime::CommandLine &commandLine,
   if (paths->size() > 1)
     throw runtime::Error("expected one model, but found '" + (*paths)[0] +
                          "' and '" + (*paths)[1] + "'");
+  if (!options.target.isEmpty()) {
+    llvm::Expected<Target> target = Target::choose(options.target);
+    if (!target)
+      throw runtime::Error(llvm::toString(target.takeError()));
+    options.pipeline.target = std::move(*target);
+  }
   return paths->front();
 }
 

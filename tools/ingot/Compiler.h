@@ -10,6 +10,8 @@
 namespace mlir::ingot {
 
 struct CompileOptions {
+  /// What `parseCommand` makes the pipeline's target of.
+  TargetChoice target;
   PipelineOptions pipeline;
   OutputOptions output;
 };
@@ -19,9 +21,10 @@ void addCompileOptions(runtime::CommandLine &commandLine,
                        CompileOptions &options);
 
 /// Parses `arguments` and returns the model's path, or nothing if it has
-/// printed the help.
+/// printed the help. `options` are those that `commandLine` fills in.
 std::optional<std::string> parseCommand(const runtime::CommandLine &commandLine,
-                                        const runtime::Arguments &arguments);
+                                        const runtime::Arguments &arguments,
+                                        CompileOptions &options);
 
 /// Holds one model on its way through the compiler, and prints its errors.
 class Compiler {

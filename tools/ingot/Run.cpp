@@ -62,7 +62,8 @@ LogicalResult ingot::runCommand(const runtime::Arguments &arguments) {
   runtime::CommandLine commandLine(kRunHelp);
   addRunOptions(commandLine, options);
   addCompileOptions(commandLine, compileOptions);
-  std::optional<std::string> path = parseCommand(commandLine, arguments);
+  std::optional<std::string> path =
+      parseCommand(commandLine, arguments, compileOptions);
   if (!path)
     return success();
   options.modelPath = *path;
@@ -148,7 +149,8 @@ LogicalResult ingot::benchCommand(const runtime::Arguments &arguments) {
   commandLine.add("--json", "", "Print the result as JSON.",
                   [&](const std::string &) { asJson = true; });
   addCompileOptions(commandLine, compileOptions);
-  std::optional<std::string> path = parseCommand(commandLine, arguments);
+  std::optional<std::string> path =
+      parseCommand(commandLine, arguments, compileOptions);
   if (!path)
     return success();
 

@@ -4,11 +4,21 @@
 #define INGOT_TARGET_TARGET_H
 
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/Error.h"
 
 #include <optional>
 #include <string>
 
 namespace mlir::ingot {
+
+/// What `--target`, `--march` and `--mabi` say. Each may be empty.
+struct TargetChoice {
+  std::string name;
+  std::string march;
+  std::string mabi;
+
+  bool isEmpty() const { return name.empty() && march.empty() && mabi.empty(); }
+};
 
 /// All that the schedules and the code generator know about a processor.
 struct Target {
@@ -17,29 +27,68 @@ struct Target {
   /// LLVM's triple and processor.
   StringRef triple;
   StringRef cpu;
+  /// The features beyond those of `cpu`, as LLVM spells them.
+  std::string features;
+  /// RISC-V's instruction set and calling convention, as `-march` and `-mabi`
+  /// spell them. Empty on other architectures.
+  std::string march;
+  std::string mabi;
   /// The instruction sets that the output needs, for people to read.
-  StringRef instructions;
+  std::string instructions;
 
-  int64_t vectorBytes;
-  int64_t vectorRegisters;
+  int64_t pointerBits = 64;
+  /// The widest float that scalar instructions compute in: 0, 32 or 64.
+  int64_t scalarFloatBits = 64;
+  /// Whether scalar instructions convert between f16 and f32.
+  bool scalarHalves = true;
+
+  /// Whether the length of a vector is known only at run time.
+  bool scalable = false;
+  /// The length of a vector register, or the least one if it is scalable. 0 if
+  /// there is no vector unit.
+  int64_t vectorBytes = 0;
+  int64_t vectorRegisters = 0;
+  /// The widest integer and float that vectors hold: 0, 32 or 64.
+  int64_t vectorIntegerBits = 64;
+  int64_t vectorFloatBits = 64;
+  /// Whether vector instructions convert between f16 and f32.
+  bool convertsHalves = true;
+
   /// Vector multiply-adds and vector loads that can start in one cycle.
-  int64_t multiplyAddPorts;
-  int64_t loadPorts;
+  int64_t multiplyAddPorts = 1;
+  int64_t loadPorts = 1;
   /// Cycles until the result of a multiply-add can feed the next one.
-  int64_t multiplyAddLatency;
+  int64_t multiplyAddLatency = 1;
   /// The data caches of one core.
-  int64_t l1Bytes;
-  int64_t l2Bytes;
+  int64_t l1Bytes = 0;
+  int64_t l2Bytes = 0;
 
-  /// Returns every target.
-  static ArrayRef<Target> all();
+  bool isRISCV() const { return !march.empty(); }
 
-  /// Returns the target `name`. "host" is the best one that this processor
-  /// runs.
+  /// Whether code for one target is code for the other.
+  bool operator==(const Target &other) const {
+    return name == other.name && features == other.features &&
+           mabi == other.mabi;
+  }
+
+  /// Returns the name, and the options that a default would not give.
+  std::string spell() const;
+
+  /// Writes the attributes that `of` reads.
+  void record(ModuleOp module) const;
+
+  /// Returns the names that `--target` takes, besides "host".
+  static SmallVector<StringRef> getNames();
+
+  /// Returns the target that `choice` describes. "host", the default, is the
+  /// best one that this processor runs. An `march` or an `mabi` implies RISC-V.
+  static llvm::Expected<Target> choose(const TargetChoice &choice);
+
+  /// Returns the target `name`, with its default instruction set.
   static std::optional<Target> lookup(StringRef name);
 
-  /// Returns the target that the `ingot.target` attribute of the module around
-  /// `op` names, or the host if there is none. Reports an unknown name.
+  /// Returns the target that the attributes `ingot.target`, `ingot.march` and
+  /// `ingot.mabi` of the module around `op` choose. Reports a wrong one.
   static FailureOr<Target> of(Operation *op);
 };
 

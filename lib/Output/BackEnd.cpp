@@ -1,0 +1,122 @@
+//===- BackEnd.cpp - What LLVM is told about each architecture ------------===//
+
+#include "BackEnd.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/RISCVISAInfo.h"
+#include "llvm/TargetParser/RISCVTargetParser.h"
+#include "llvm/TargetParser/X86TargetParser.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// x86 cores fetch instructions in aligned blocks of at least this size.
+static constexpr unsigned kLoopAlignment = 32;
+
+/// The longest vector register that RISC-V allows, in bits.
+static constexpr unsigned kLongestVector = 65536;
+
+static void registerBackEnds() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeX86AsmParser();
+  LLVMInitializeRISCVTargetInfo();
+  LLVMInitializeRISCVTarget();
+  LLVMInitializeRISCVTargetMC();
+  LLVMInitializeRISCVAsmPrinter();
+  LLVMInitializeRISCVAsmParser();
+}
+
+static bool isProcessor(StringRef cpu, const llvm::Triple &triple) {
+  if (triple.isRISCV())
+    return llvm::RISCV::parseCPU(cpu, triple.isRISCV64());
+  return llvm::X86::parseArchX86(cpu, /*Only64Bit=*/true) != llvm::X86::CK_None;
+}
+
+std::unique_ptr<llvm::TargetMachine>
+ingot::createMachine(const Target &target, StringRef cpu, Location loc) {
+  static std::once_flag registered;
+  std::call_once(registered, registerBackEnds);
+
+  llvm::Triple triple(target.triple);
+  std::string error;
+  const llvm::Target *backEnd =
+      llvm::TargetRegistry::lookupTarget(triple, error);
+  if (!backEnd) {
+    emitError(loc, error);
+    return nullptr;
+  }
+  if (cpu.empty())
+    cpu = target.cpu;
+  if (!isProcessor(cpu, triple)) {
+    emitError(loc, "LLVM knows no ")
+        << (target.isRISCV() ? target.name : "x86-64") << " processor '" << cpu
+        << "'";
+    return nullptr;
+  }
+
+  llvm::TargetOptions options;
+  if (triple.isX86())
+    options.LoopAlignment = kLoopAlignment;
+  options.UseInitArray = true;
+  options.MCOptions.AsmVerbose = true;
+  options.MCOptions.ABIName = target.mabi;
+  // Code that reaches its data from the program counter links at any address.
+  return std::unique_ptr<llvm::TargetMachine>(backEnd->createTargetMachine(
+      triple, cpu, target.features, options, llvm::Reloc::PIC_));
+}
+
+std::string ingot::listFeatures(const llvm::TargetMachine &machine) {
+  SmallVector<StringRef> features;
+  llvm::StringMap<bool> implied;
+  if (machine.getTargetTriple().isRISCV()) {
+    for (const llvm::SubtargetFeatureKV &feature :
+         machine.getMCSubtargetInfo()->getEnabledProcessorFeatures())
+      if (llvm::RISCVISAInfo::isSupportedExtensionFeature(feature.Key))
+        features.push_back(feature.Key);
+  } else {
+    llvm::X86::getFeaturesForCPU(machine.getTargetCPU(), features);
+    for (StringRef feature : features)
+      llvm::X86::updateImpliedFeatures(feature, /*Enabled=*/true, implied);
+    features.assign(implied.keys().begin(), implied.keys().end());
+  }
+  llvm::sort(features);
+  return llvm::join(features, ",");
+}
+
+void ingot::describeMachine(llvm::Module &code,
+                            const llvm::TargetMachine &machine) {
+  code.setTargetTriple(machine.getTargetTriple());
+  code.setPICLevel(llvm::PICLevel::BigPIC);
+  StringRef abi = machine.Options.MCOptions.getABIName();
+  if (!abi.empty())
+    code.addModuleFlag(llvm::Module::Error, "target-abi",
+                       llvm::MDString::get(code.getContext(), abi));
+}
+
+void ingot::describeMachine(llvm::Function &function,
+                            const llvm::TargetMachine &machine,
+                            const Target &target) {
+  function.addFnAttr("target-cpu", machine.getTargetCPU());
+  if (!target.isRISCV()) {
+    std::string vectorBits = std::to_string(8 * target.vectorBytes);
+    function.addFnAttr("tune-cpu", "generic");
+    function.addFnAttr("prefer-vector-width", vectorBits);
+    function.addFnAttr("min-legal-vector-width", vectorBits);
+    return;
+  }
+  function.addFnAttr("target-features", target.features);
+  if (target.scalable)
+    function.addFnAttr(llvm::Attribute::getWithVScaleRangeArgs(
+        function.getContext(),
+        8 * target.vectorBytes / llvm::RISCV::RVVBitsPerBlock,
+        kLongestVector / llvm::RISCV::RVVBitsPerBlock));
+}
