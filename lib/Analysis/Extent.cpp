@@ -37,7 +37,7 @@ static Value getSameSizeOperand(OpResult result, int64_t axis) {
   unsigned number = result.getResultNumber();
   if (auto destinationStyle = dyn_cast<DestinationStyleOpInterface>(op))
     return destinationStyle.getTiedOpOperand(result)->get();
-  if (isa<SoftmaxOp, NormOp, tensor::CastOp>(op) ||
+  if (isa<SoftmaxOp, NormOp, SummarizeOp, tensor::CastOp>(op) ||
       op->hasTrait<OpTrait::Elementwise>())
     for (Value operand : op->getOperands())
       if (isa<RankedTensorType>(operand.getType()))
@@ -71,6 +71,9 @@ Extent Extent::of(Value tensor, int64_t axis) {
       return of(empty.getDynamicSize(axis));
     if (auto view = tensor.getDefiningOp<ViewOp>())
       return of(view.getMixedSizes()[axis]);
+    if (auto summarize = tensor.getDefiningOp<SummarizeOp>();
+        summarize && std::cmp_equal(axis, summarize.getAxis()))
+      return of(Value(summarize.getChunks()));
 
     auto result = dyn_cast<OpResult>(tensor);
     Value earlier = result ? getSameSizeOperand(result, axis) : Value();

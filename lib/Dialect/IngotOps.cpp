@@ -85,22 +85,76 @@ LogicalResult ViewOp::verify() {
 }
 
 //===----------------------------------------------------------------------===//
-// SoftmaxOp, NormOp and AttentionOp
+// SoftmaxOp, NormOp, SummarizeOp and AttentionOp
 //===----------------------------------------------------------------------===//
 
-static LogicalResult verifyAxis(Operation *op, uint64_t axis, size_t rank) {
-  if (axis >= rank)
-    return op->emitOpError("expected an axis below the rank ")
-           << rank << ", found " << static_cast<int64_t>(axis);
+static size_t countTensors(Statistics statistics) {
+  switch (statistics) {
+  case Statistics::Exponentials:
+    return 2;
+  case Statistics::Squares:
+    return 1;
+  case Statistics::Moments:
+    return 4;
+  }
+  llvm_unreachable("unknown statistics");
+}
+
+static RankedTensorType getSummaryType(RankedTensorType input, uint64_t axis,
+                                       int64_t chunks) {
+  SmallVector<int64_t> shape(input.getShape());
+  shape[axis] = chunks;
+  return input.clone(shape, getAccumulatorType(input.getElementType()));
+}
+
+/// Verifies the axis and the summary of a softmax, a norm or a summarize.
+template <typename OpT>
+static LogicalResult verifyRows(OpT op) {
+  RankedTensorType input = op.getInput().getType();
+  if (std::cmp_greater_equal(op.getAxis(), input.getRank()))
+    return op.emitOpError("expected an axis below the rank ")
+           << input.getRank() << ", found "
+           << static_cast<int64_t>(op.getAxis());
+  SmallVector<Type> found(op.getSummary().getTypes());
+  if (found.empty() && !std::is_same_v<OpT, SummarizeOp>)
+    return success();
+
+  // Any number of chunks will do, except none.
+  auto first = found.empty() ? input : cast<RankedTensorType>(found.front());
+  int64_t chunks = 1;
+  if (first.getRank() == input.getRank() && first.getDimSize(op.getAxis()) != 0)
+    chunks = first.getDimSize(op.getAxis());
+  SmallVector<Type> expected(countTensors(op.getStatistics()),
+                             getSummaryType(input, op.getAxis(), chunks));
+  if (found != expected)
+    return op.emitOpError("expected a summary of types (")
+           << expected << "), found (" << found << ")";
   return success();
 }
 
-LogicalResult SoftmaxOp::verify() {
-  return verifyAxis(*this, getAxis(), getType().getRank());
+LogicalResult SoftmaxOp::verify() { return verifyRows(*this); }
+
+LogicalResult NormOp::verify() { return verifyRows(*this); }
+
+void SummarizeOp::build(OpBuilder &b, OperationState &state, Value input,
+                        uint64_t axis, Statistics statistics,
+                        OpFoldResult chunks) {
+  std::optional<int64_t> count = getConstantIntValue(chunks);
+  SmallVector<Type> types(
+      countTensors(statistics),
+      getSummaryType(cast<RankedTensorType>(input.getType()), axis,
+                     count.value_or(ShapedType::kDynamic)));
+  build(b, state, types, input, axis, statistics,
+        count ? Value() : cast<Value>(chunks));
 }
 
-LogicalResult NormOp::verify() {
-  return verifyAxis(*this, getAxis(), getType().getRank());
+LogicalResult SummarizeOp::verify() {
+  if (failed(verifyRows(*this)))
+    return failure();
+  auto type = cast<RankedTensorType>(getType(0));
+  if (type.isDynamicDim(getAxis()) != static_cast<bool>(getChunks()))
+    return emitOpError("expected `chunks` exactly if their number is dynamic");
+  return success();
 }
 
 LogicalResult AttentionOp::verifyRegions() {

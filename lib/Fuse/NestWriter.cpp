@@ -204,7 +204,9 @@ Value NestWriter::writeAttention() {
   shape.back() = cast<ShapedType>(value.getType()).getShape().back();
   auto type = RankedTensorType::get(
       shape, getElementTypeOrSelf(nest.anchor->getResult(0)));
-  auto attention = AttentionOp::create(b, loc, type, query, key, value, extras);
+  auto attention =
+      AttentionOp::create(b, loc, type, query, key, value, extras,
+                          cast<AttentionOp>(nest.anchor).getNanAsZero());
 
   OpBuilder::InsertionGuard guard(b);
   Block *score = b.createBlock(&attention.getScore());

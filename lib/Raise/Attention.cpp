@@ -9,6 +9,7 @@
 #include "Attention.h"
 
 #include "Composition.h"
+#include "ZeroedNaN.h"
 #include "ingot/Dialect/IngotOps.h"
 
 using namespace mlir;
@@ -201,8 +202,15 @@ static View skipConversion(const View &view) {
 /// over the keys.
 static bool matchWeights(const View &weights, AttentionMatch &match) {
   View view = skipConversion(weights);
+  if (!hasOneReader(view.source))
+    return false;
+  if (std::optional<View> kept = matchZeroedNaN(view.source)) {
+    std::optional<View> composed = compose(view, *kept);
+    match.nanAsZero = composed.has_value();
+    view = composed.value_or(view);
+  }
   auto softmax = view.source.getDefiningOp<SoftmaxOp>();
-  if (!softmax || softmax.getLog() || !hasOneReader(softmax))
+  if (!softmax || softmax.getLog())
     return false;
   View whole = View::of(softmax);
   if (view.sizes.back() != match.keys ||

@@ -38,6 +38,7 @@ struct AttentionMatch {
   /// The type in which the first contraction gives the dot products.
   Type productType;
   SmallVector<ScoreStep, 4> steps;
+  bool nanAsZero = false;
 };
 
 } // namespace mlir::ingot

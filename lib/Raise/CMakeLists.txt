@@ -17,4 +17,5 @@ ingot_library(Raise
   Root.cpp
   Rows.cpp
   Term.cpp
+  ZeroedNaN.cpp
   LINK IngotAnalysis IngotNormalize)

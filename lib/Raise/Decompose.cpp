@@ -190,6 +190,13 @@ static Value buildAttention(OpBuilder &b, AttentionOp op) {
             op.getBody()->getTerminator()->getOperand(0));
       });
   Value weights = buildSoftmax(b, loc, scores, keys, /*isLog=*/false);
+  if (op.getNanAsZero())
+    weights = LoopNest(b, loc, scoreShape)
+                  .map({{weights}}, type, [&](ValueRange elements) {
+                    return arith::MaxNumFOp::create(
+                        b, loc, elements[0],
+                        arith::ConstantOp::create(b, loc, b.getZeroAttr(type)));
+                  });
   Value result = contractWith(op.getValue())
                      .sum({{weights, features}, {op.getValue(), queries}}, keys,
                           type, multiply);

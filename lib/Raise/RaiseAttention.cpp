@@ -119,7 +119,8 @@ static void raiseAttention(linalg::GenericOp last) {
                                 ShapedType::kDynamic);
                           }),
       getElementTypeOrSelf(written.source));
-  auto attention = AttentionOp::create(b, loc, type, query, key, value, extras);
+  auto attention = AttentionOp::create(b, loc, type, query, key, value, extras,
+                                       match->nanAsZero);
   buildScoreRegion(attention, *match);
 
   // The contraction may have written its axes in another order.

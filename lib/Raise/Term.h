@@ -59,6 +59,17 @@ public:
     return pairs;
   }
 
+  /// Returns the op and its operands, if the term is an `OpT`.
+  template <typename OpT>
+  std::pair<OpT, SmallVector<Term, 0>> matchOp() const {
+    Term term = resolve();
+    auto op = term.owner ? term.getSource().getDefiningOp<OpT>() : OpT();
+    SmallVector<Term, 0> operands;
+    for (unsigned number : llvm::seq(op ? op->getNumOperands() : 0))
+      operands.push_back(term.getOperand(number));
+    return {op, operands};
+  }
+
   /// Returns whether the two are known to be equal at every point, but for
   /// rounding.
   bool isSameAs(const Term &other) const;

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowerings.h"
+#include "ingot/Dialect/IngotOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -133,6 +134,12 @@ void AttentionTiler::build() {
   b.addMap(block.only({query, feature}), plan, {}, totals,
            [&](ValueRange) { return SmallVector<Value>{zero}; });
 
+  // A row's NaN leaves its weights, but stays in its sum and zeroes the scale.
+  bool nanAsZero = cast<AttentionOp>(nest.anchor).getNanAsZero();
+  auto dropNaN = [&](Value nonnegative) {
+    return buildPlainMaximum(b, b.getLoc(), nonnegative, zero);
+  };
+
   // A block of keys is weighed as soon as it is exponentiated, while it is in
   // L1.
   b.forEachBlock(
@@ -144,8 +151,9 @@ void AttentionTiler::build() {
                      {scores, maximum}, {scores, sum},
                      [&](ValueRange elements) {
                        Value exp = buildShiftedExp(b, elements[0], elements[1]);
+                       Value weight = nanAsZero ? dropNaN(exp) : exp;
                        return SmallVector<Value>{
-                           exp, arith::AddFOp::create(b, elements[3], exp)};
+                           weight, arith::AddFOp::create(b, elements[3], exp)};
                      });
         b.forEachTile(keys, {feature, schedule.getRows()},
                       Remainder::StaticTiles, [&](const Tile &tile) {
@@ -156,8 +164,9 @@ void AttentionTiler::build() {
   // The sum is at least 1 unless there are no keys, and then the results are 0.
   b.addGeneric(block.only(query), plan, {}, sum, [&](ValueRange elements) {
     Value one = b.getConstant(type, 1);
-    return SmallVector<Value>{arith::DivFOp::create(
-        b, one, arith::MaximumFOp::create(b, elements[0], one))};
+    Value scale = arith::DivFOp::create(
+        b, one, arith::MaximumFOp::create(b, elements[0], one));
+    return SmallVector<Value>{nanAsZero ? dropNaN(scale) : scale};
   });
   b.addTail(nest, task, {nest.getInnermostLoop(), plan.lanes},
             /*isRegisterTile=*/false, {totals, sum},

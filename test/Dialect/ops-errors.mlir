@@ -65,3 +65,27 @@ func.func @dispatch_operands(%x: tensor<4xf32>) {
 
 // expected-error @+1 {{expected `interleave` to divide `unroll`, found 3 and 4}}
 func.func private @interleave() attributes {plan = #ingot.vector<loop = 0, lanes = 8, unroll = 4, interleave = 3>}
+
+// -----
+
+func.func @summary_of_another_op(%x: tensor<2x64xf16>, %squares: tensor<2x4xf32>) {
+  // expected-error @+1 {{expected a summary of types ('tensor<2x4xf32>', 'tensor<2x4xf32>'), found ('tensor<2x4xf32>')}}
+  %p = ingot.softmax %x axis 1 given(%squares : tensor<2x4xf32>) : tensor<2x64xf16>
+  return
+}
+
+// -----
+
+func.func @no_chunks(%x: tensor<2x64xf32>) {
+  // expected-error @+1 {{found ('tensor<2x0xf32>')}}
+  %squares = ingot.summarize squares %x axis 1 : tensor<2x64xf32> -> tensor<2x0xf32>
+  return
+}
+
+// -----
+
+func.func @uncounted_chunks(%x: tensor<2x64xf32>) {
+  // expected-error @+1 {{expected `chunks` exactly if their number is dynamic}}
+  %squares = ingot.summarize squares %x axis 1 : tensor<2x64xf32> -> tensor<2x?xf32>
+  return
+}

@@ -23,6 +23,10 @@ func.func @rows(%x: tensor<4x8x32xf32>, %mask: tensor<4x8x8xf32>) {
   %p = ingot.softmax log %x axis 2 : tensor<4x8x32xf32>
   // CHECK: ingot.norm centered %{{.*}} axis 1 epsilon 1.000000e-05
   %y = ingot.norm centered %x axis 1 epsilon 1.0e-5 : tensor<4x8x32xf32>
+  // CHECK: ingot.summarize exponentials %{{.*}} axis 2 : tensor<4x8x32xf32> -> tensor<4x8x2xf32>, tensor<4x8x2xf32>
+  %max, %sum = ingot.summarize exponentials %x axis 2 : tensor<4x8x32xf32> -> tensor<4x8x2xf32>, tensor<4x8x2xf32>
+  // CHECK: ingot.softmax %{{.*}} axis 2 given(%{{.*}}, %{{.*}} : tensor<4x8x2xf32>, tensor<4x8x2xf32>)
+  %q = ingot.softmax %x axis 2 given(%max, %sum : tensor<4x8x2xf32>, tensor<4x8x2xf32>) : tensor<4x8x32xf32>
   // CHECK: ingot.attention %{{.*}} extras(%{{.*}} : tensor<4x8x8xf32>) {
   %o = ingot.attention %x, %x, %x extras(%mask : tensor<4x8x8xf32>) {
   ^bb0(%product: f32, %bias: f32):

@@ -57,10 +57,19 @@ def test_a_row_with_no_visible_key(harness):
     g.output("a finite mask attends to all", matmul(softmax(finite), value))
     mask = g.input(np.where(visible, 0, -np.inf))
     g.output("-inf gives NaN", attention(*operands(g), mask))
-    query, key, value = operands(g)
-    weights = softmax(scores(query, key) + mask)
-    g.output("zeros if asked", matmul(select(equal(weights, weights), weights, 0), value))
     harness.check_tuned(g)
+
+
+def test_nan_replaced_with_zero(harness):
+    """PyTorch's export. The first query sees no key, and the second has a score of NaN."""
+    g = Graph()
+    mask = np.where(np.tri(13, 19, -1, dtype=bool), 0, -np.inf)[None]
+    mask[0, 1, 0] = np.nan
+    query, key, value = operands(g)
+    value.data[1, 2, 3] = np.nan
+    weights = softmax(scores(query, key) + g.input(mask))
+    g.output("y", matmul(select(equal(weights, weights), weights, 0), value))
+    assert harness.check_tuned(g)["dispatches"] == 1
 
 
 def test_near_misses(harness):
@@ -73,6 +82,11 @@ def test_near_misses(harness):
     weights = softmax(scores(query, key))
     g.output("weights are a result", weights)
     g.output("beside them", matmul(weights, value))
+    query, key, value = operands(g)
+    weights = softmax(scores(query, key))
+    g.output(
+        "zero unless NaN", matmul(select(equal(weights, weights), weights * 0, weights), value)
+    )
     harness.check(g)
 
 

@@ -141,3 +141,35 @@ func.func @scores_are_a_result(%q: tensor<6x5x4xf32>, %k: tensor<6x7x4xf32>, %v:
   %y = tosa.matmul %p, %v, %zero, %zero : (tensor<6x5x7xf32>, tensor<6x7x3xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<6x5x3xf32>
   return %y, %scores : tensor<6x5x3xf32>, tensor<6x5x7xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @nan_as_zero(
+// CHECK-NOT: linalg.generic
+// CHECK: ingot.attention nan_as_zero %arg0
+// CHECK-NOT: linalg.generic
+func.func @nan_as_zero(%q: tensor<6x5x4xf32>, %k: tensor<6x4x7xf32>, %v: tensor<6x7x3xf32>) -> (tensor<6x5x3xf32>) {
+  %zero = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %zeros = "tosa.const"() <{values = dense<0.0> : tensor<1x1x1xf32>}> : () -> tensor<1x1x1xf32>
+  %scores = tosa.matmul %q, %k, %zero, %zero : (tensor<6x5x4xf32>, tensor<6x4x7xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<6x5x7xf32>
+  %p = ingot.softmax %scores axis 2 : tensor<6x5x7xf32>
+  %nan = arith.cmpf uno, %p, %p : tensor<6x5x7xf32>
+  %weights = tosa.select %nan, %zeros, %p : (tensor<6x5x7xi1>, tensor<1x1x1xf32>, tensor<6x5x7xf32>) -> tensor<6x5x7xf32>
+  %y = tosa.matmul %weights, %v, %zero, %zero : (tensor<6x5x7xf32>, tensor<6x7x3xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<6x5x3xf32>
+  return %y : tensor<6x5x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @nan_is_a_result(
+// CHECK-NOT: ingot.attention
+func.func @nan_is_a_result(%q: tensor<6x5x4xf32>, %k: tensor<6x4x7xf32>, %v: tensor<6x7x3xf32>) -> (tensor<6x5x3xf32>, tensor<6x5x7xi1>) {
+  %zero = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %zeros = "tosa.const"() <{values = dense<0.0> : tensor<1x1x1xf32>}> : () -> tensor<1x1x1xf32>
+  %scores = tosa.matmul %q, %k, %zero, %zero : (tensor<6x5x4xf32>, tensor<6x4x7xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<6x5x7xf32>
+  %p = ingot.softmax %scores axis 2 : tensor<6x5x7xf32>
+  %nan = arith.cmpf uno, %p, %p : tensor<6x5x7xf32>
+  %weights = tosa.select %nan, %zeros, %p : (tensor<6x5x7xi1>, tensor<1x1x1xf32>, tensor<6x5x7xf32>) -> tensor<6x5x7xf32>
+  %y = tosa.matmul %weights, %v, %zero, %zero : (tensor<6x5x7xf32>, tensor<6x7x3xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<6x5x3xf32>
+  return %y, %nan : tensor<6x5x3xf32>, tensor<6x5x7xi1>
+}

@@ -105,6 +105,20 @@ def Ingot_InterfaceAttr : Ingot_Attr<"Interface", "interface"> {
 }
 
 //===----------------------------------------------------------------------===//
+// Rows
+//===----------------------------------------------------------------------===//
+
+def Ingot_Statistics : I32Enum<"Statistics", "what summarizes a row", [
+    I32EnumCase<"Exponentials", 0, "exponentials">,
+    I32EnumCase<"Squares", 1, "squares">,
+    I32EnumCase<"Moments", 2, "moments">]> {
+  let cppNamespace = "::mlir::ingot";
+}
+
+def Ingot_StatisticsAttr
+    : EnumAttr<Ingot_Dialect, Ingot_Statistics, "statistics">;
+
+//===----------------------------------------------------------------------===//
 // Schedules
 //===----------------------------------------------------------------------===//
 

@@ -104,14 +104,27 @@ def Ingot_SoftmaxOp : Ingot_Op<"softmax", [Pure,
     `exp(x - m) / s`, or `x - m - log(s)` with `log`. Types narrower than f32 are
     computed in f32. A row that holds NaN or +inf, or only -inf, gives NaN.
 
+    `given` the `exponentials` of an `ingot.summarize` of its input, the op has
+    the same value, but reads a row only once and in any order.
+
     ```mlir
     %p = ingot.softmax %scores axis 2 : tensor<4x384x384xf32>
     ```
   }];
-  let arguments = (ins Ingot_FloatTensor:$input, I64Attr:$axis, UnitAttr:$log);
+  let arguments = (ins Ingot_FloatTensor:$input, I64Attr:$axis, UnitAttr:$log,
+                       Variadic<Ingot_FloatTensor>:$summary);
   let results = (outs Ingot_FloatTensor:$result);
-  let assemblyFormat =
-      "(`log` $log^)? $input `axis` $axis attr-dict `:` type($input)";
+  let builders = [OpBuilder<(ins "Value":$input, "uint64_t":$axis,
+                                 CArg<"bool", "false">:$log), [{
+    build($_builder, $_state, input.getType(), input, axis, log, ValueRange());
+  }]>];
+  let assemblyFormat = [{
+    (`log` $log^)? $input `axis` $axis
+    (`given` `(` $summary^ `:` type($summary) `)`)? attr-dict `:` type($input)
+  }];
+  let extraClassDeclaration = [{
+    Statistics getStatistics() { return Statistics::Exponentials; }
+  }];
   let hasVerifier = 1;
 }
 
@@ -124,16 +137,71 @@ def Ingot_NormOp : Ingot_Op<"norm", [Pure,
     normalisation. A scale and a bias are ordinary elementwise ops after it.
     Types narrower than f32 are computed in f32.
 
+    `given` an `ingot.summarize` of its input, of `moments` if it is centered and
+    otherwise of `squares`, the op has the same value, but reads a row only once
+    and in any order.
+
     ```mlir
     %y = ingot.norm centered %x axis 1 epsilon 1.0e-5 : tensor<?x768xf32>
     ```
   }];
   let arguments = (ins Ingot_FloatTensor:$input, I64Attr:$axis,
-                       F64Attr:$epsilon, UnitAttr:$centered);
+                       F64Attr:$epsilon, UnitAttr:$centered,
+                       Variadic<Ingot_FloatTensor>:$summary);
   let results = (outs Ingot_FloatTensor:$result);
+  let builders = [OpBuilder<(ins "Value":$input, "uint64_t":$axis,
+                                 "APFloat":$epsilon,
+                                 CArg<"bool", "false">:$centered), [{
+    build($_builder, $_state, input.getType(), input, axis, epsilon, centered,
+          ValueRange());
+  }]>];
   let assemblyFormat = [{
-    (`centered` $centered^)? $input `axis` $axis `epsilon` $epsilon attr-dict
-    `:` type($input)
+    (`centered` $centered^)? $input `axis` $axis `epsilon` $epsilon
+    (`given` `(` $summary^ `:` type($summary) `)`)? attr-dict `:` type($input)
+  }];
+  let extraClassDeclaration = [{
+    Statistics getStatistics() {
+      return getCentered() ? Statistics::Moments : Statistics::Squares;
+    }
+  }];
+  let hasVerifier = 1;
+}
+
+def Ingot_SummarizeOp : Ingot_Op<"summarize", [Pure]> {
+  let summary = "What a softmax or a norm needs to know of each chunk of a row";
+  let description = [{
+    Cuts each row into consecutive chunks of about equal length, and gives a few
+    numbers for each. The results have the input's shape, except that `axis`
+    counts chunks; `chunks` gives that size if it is dynamic. They are f32, or
+    f64 if the input is.
+
+    | Statistics | Results |
+    |---|---|
+    | `exponentials` | `m`, the maximum or else the lowest finite number; the sum of `exp(x - m)` |
+    | `squares` | The sum of `x * x` |
+    | `moments` | The count; `m`, which is near the mean; the sum of `x - m`; the sum of its squares |
+
+    The statistics of a whole row follow from these wherever the cuts lie, so
+    each target chooses them. It may leave a chunk empty.
+
+    ```mlir
+    %max, %sum = ingot.summarize exponentials %x axis 1
+        : tensor<1x1048576xf32> -> tensor<1x64xf32>, tensor<1x64xf32>
+    %p = ingot.softmax %x axis 1
+        given(%max, %sum : tensor<1x64xf32>, tensor<1x64xf32>)
+        : tensor<1x1048576xf32>
+    ```
+  }];
+  let arguments = (ins Ingot_FloatTensor:$input, I64Attr:$axis,
+                       Ingot_StatisticsAttr:$statistics,
+                       Optional<Index>:$chunks);
+  let results = (outs Variadic<Ingot_FloatTensor>:$summary);
+  let builders = [OpBuilder<(ins "Value":$input, "uint64_t":$axis,
+                                 "Statistics":$statistics,
+                                 "OpFoldResult":$chunks)>];
+  let assemblyFormat = [{
+    $statistics $input `axis` $axis (`chunks` $chunks^)? attr-dict
+    `:` type($input) `->` type($summary)
   }];
   let hasVerifier = 1;
 }
@@ -145,7 +213,8 @@ def Ingot_AttentionOp : Ingot_Op<"attention", [Pure, SingleBlock]> {
     and the result is `[B..., M, E]`. Each of `extras` is `[B..., M, L]`; views
     broadcast them. The region takes the dot product of a query and a key, and
     one element of each extra, and yields the score. The result is the softmax
-    of the scores along `L`, times `value`.
+    of the scores along `L`, times `value`. With `nan_as_zero`, a row whose
+    softmax is NaN, such as one that is wholly masked, has weights of zero.
 
     The region takes and yields f32, or f64 if the operands are f64.
 
@@ -160,10 +229,12 @@ def Ingot_AttentionOp : Ingot_Op<"attention", [Pure, SingleBlock]> {
   }];
   let arguments = (ins Ingot_FloatTensor:$query, Ingot_FloatTensor:$key,
                        Ingot_FloatTensor:$value,
-                       Variadic<AnyRankedTensor>:$extras);
+                       Variadic<AnyRankedTensor>:$extras,
+                       UnitAttr:$nan_as_zero);
   let results = (outs Ingot_FloatTensor:$result);
   let regions = (region SizedRegion<1>:$score);
   let assemblyFormat = [{
+    (`nan_as_zero` $nan_as_zero^)?
     $query `,` $key `,` $value (`extras` `(` $extras^ `:` type($extras) `)`)?
     $score attr-dict `:` type($query) `,` type($key) `,` type($value)
     `->` type($result)

@@ -59,7 +59,8 @@ def RaiseAttentionPass : Ingot_RaisePass<"ingot-raise-attention"> {
   let description = [{
     The elementwise ops between the first contraction and the softmax move into
     the score region. Nothing is raised if the scores or the probabilities have
-    another user, since they would then be computed twice.
+    another user, since they would then be computed twice. Replacing the NaN of
+    the probabilities with zeros, as PyTorch does, becomes `nan_as_zero`.
 
     ```mlir
     %s = linalg.generic ... ins(%q, %k) outs(%zeros) { arith.mulf, arith.addf }
