@@ -21,7 +21,9 @@ ingot_library(Output
   Instrumentation.cpp
   Link.cpp
   Model.cpp
+  ObjectCode.cpp
   Output.cpp
+  Parts.cpp
   RuntimeSources.cpp
   ScratchFolder.cpp
   StackUsage.cpp

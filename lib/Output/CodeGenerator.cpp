@@ -4,7 +4,6 @@
 
 #include "BackEnd.h"
 #include "Instrumentation.h"
-#include "StackUsage.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
@@ -177,6 +176,6 @@ CodeGenerator::generate(llvm::Module &code, llvm::CodeGenFileType type) const {
   context.setDiagnosticHandler(std::make_unique<llvm::DiagnosticHandler>());
   if (!errors.empty())
     return emitError(loc, "cannot generate code: ") << errors;
-  result.stackBytes = stack.getDeepestBytes();
+  result.stack = stack.getDepth();
   return result;
 }

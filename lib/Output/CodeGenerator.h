@@ -3,6 +3,7 @@
 #ifndef INGOT_LIB_OUTPUT_CODEGENERATOR_H
 #define INGOT_LIB_OUTPUT_CODEGENERATOR_H
 
+#include "StackUsage.h"
 #include "ingot/Output/Output.h"
 #include "ingot/Target/Target.h"
 #include "llvm/Target/TargetMachine.h"
@@ -12,8 +13,7 @@ namespace mlir::ingot {
 struct MachineCode {
   /// An object file, or assembly text.
   SmallString<0> bytes;
-  /// A bound on the stack that the deepest chain of the model's calls takes.
-  int64_t stackBytes = 0;
+  StackDepth stack;
 };
 
 class CodeGenerator {

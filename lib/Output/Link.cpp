@@ -6,6 +6,9 @@
 #include "WeightsObject.h"
 #include "ingot/Output/ScratchFolder.h"
 #include "lld/Common/Driver.h"
+#include "llvm/ObjCopy/ConfigManager.h"
+#include "llvm/ObjCopy/ObjCopy.h"
+#include "llvm/Object/Binary.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -129,8 +132,38 @@ LogicalResult ingot::writeProgram(StringRef code, StringRef name,
   return success();
 }
 
+FailureOr<SmallString<0>> ingot::joinObjects(ArrayRef<StringRef> parts,
+                                             Location loc) {
+  std::unique_ptr<ScratchFolder> scratch = ScratchFolder::create(loc);
+  if (!scratch)
+    return failure();
+  SmallVector<std::string> files;
+  for (StringRef part : parts) {
+    files.push_back(scratch->addFile(std::to_string(files.size()) + ".o"));
+    if (failed(writeFile(files.back(), loc, part)))
+      return failure();
+  }
+  std::string joinedFile = scratch->addFile("joined.o");
+  if (failed(runLld(files, /*isShared=*/false, joinedFile, loc)))
+    return failure();
+
+  // Two models in one program may both have a kernel of some name.
+  llvm::objcopy::ConfigManager config;
+  config.ELF.LocalizeHidden = true;
+  SmallString<0> bytes;
+  llvm::raw_svector_ostream os(bytes);
+  auto joined = llvm::object::createBinary(joinedFile);
+  if (llvm::Error error =
+          joined ? executeObjcopyOnBinary(config, *joined->getBinary(), os)
+                 : joined.takeError())
+    return emitError(loc, "cannot link: ") << toString(std::move(error));
+  return bytes;
+}
+
 LogicalResult ingot::linkModel(const Model &model, StringRef code,
-                               const OutputOptions &options, StringRef path) {
+                               const OutputOptions &options, StringRef path,
+                               Timer timer) {
+  TimingScope packing = timer.nest("weights");
   std::unique_ptr<ScratchFolder> scratch = ScratchFolder::create(model.loc);
   if (!scratch)
     return failure();
@@ -141,6 +174,9 @@ LogicalResult ingot::linkModel(const Model &model, StringRef code,
         return writeWeightsObject(model, code, os);
       })))
     return failure();
+  packing.stop();
+
+  TimingScope linking = timer.nest("link");
   if (options.kind != OutputKind::Executable)
     return runLld(objects, options.kind == OutputKind::Shared, path.str(),
                   model.loc);

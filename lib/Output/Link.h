@@ -8,10 +8,15 @@
 
 namespace mlir::ingot {
 
+/// Joins the parts of one model into an object file, in which the hidden
+/// symbols that they define are local.
+FailureOr<SmallString<0>> joinObjects(ArrayRef<StringRef> parts, Location loc);
+
 /// Links the object file `code` with the model's weights into a library, an
 /// object or a program at `path`.
 LogicalResult linkModel(const Model &model, StringRef code,
-                        const OutputOptions &options, StringRef path);
+                        const OutputOptions &options, StringRef path,
+                        Timer timer);
 
 } // namespace mlir::ingot
 

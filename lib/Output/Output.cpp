@@ -2,15 +2,12 @@
 
 #include "ingot/Output/Output.h"
 
-#include "CodeGenerator.h"
-#include "Exports.h"
 #include "Link.h"
+#include "ObjectCode.h"
 #include "WeightsObject.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -89,21 +86,6 @@ static LogicalResult checkImports(const llvm::object::ObjectFile &object,
          << forbidden << ", but a model may need only memcpy and memset";
 }
 
-/// Writes `code` as LLVM IR or as assembly, and leaves it as it is.
-static LogicalResult writeListing(const llvm::Module &code,
-                                  const CodeGenerator &generator,
-                                  OutputKind kind, raw_ostream &os) {
-  if (kind == OutputKind::LLVM) {
-    os << code;
-    return success();
-  }
-  FailureOr<MachineCode> assembly = generator.generate(
-      *llvm::CloneModule(code), llvm::CodeGenFileType::AssemblyFile);
-  if (succeeded(assembly))
-    os << assembly->bytes;
-  return assembly;
-}
-
 static std::string describeInstructions(const Target &target, StringRef cpu) {
   if (cpu.empty())
     return target.instructions;
@@ -114,32 +96,28 @@ static std::string describeInstructions(const Target &target, StringRef cpu) {
 
 FailureOr<Report> ingot::writeOutput(ModuleOp module,
                                      const OutputOptions &options,
-                                     StringRef path) {
+                                     StringRef path, Timer timer) {
   FailureOr<Model> model = Model::read(module, options.name);
   if (failed(model))
     return failure();
-  FailureOr<CodeGenerator> generator =
-      CodeGenerator::create(model->target, options.cpu, model->loc);
-  if (failed(generator))
-    return failure();
-
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> code = generator->translate(module, context);
-  if (!code || failed(defineExports(*code, *model, generator->getFeatures())))
-    return failure();
-  generator->optimize(*code, options.sanitizer);
 
   bool isListing =
       options.kind == OutputKind::Assembly || options.kind == OutputKind::LLVM;
-  if (isListing && failed(writeFile(path, model->loc, [&](raw_ostream &os) {
-        return writeListing(*code, *generator, options.kind, os);
-      })))
-    return failure();
+  if (isListing) {
+    TimingScope listing = timer.nest("listing");
+    if (failed(writeFile(path, model->loc, [&](raw_ostream &os) {
+          return writeListing(module, *model, options, os);
+        })))
+      return failure();
+  }
 
-  FailureOr<MachineCode> machineCode =
-      generator->generate(*code, llvm::CodeGenFileType::ObjectFile);
+  Timer codeTimer = timer.nest("machine code");
+  TimingScope compiling = codeTimer;
+  FailureOr<ObjectCode> machineCode =
+      compileToObject(module, *model, options, codeTimer);
   if (failed(machineCode))
     return failure();
+  compiling.stop();
   std::unique_ptr<llvm::object::ObjectFile> object =
       llvm::cantFail(llvm::object::ObjectFile::createObjectFile(
           llvm::MemoryBufferRef(machineCode->bytes, options.name)));
@@ -147,7 +125,7 @@ FailureOr<Report> ingot::writeOutput(ModuleOp module,
   if (!isListing && !options.sanitizer && failed(checkImports(*object, *model)))
     return failure();
   if (!isListing &&
-      failed(linkModel(*model, machineCode->bytes, options, path)))
+      failed(linkModel(*model, machineCode->bytes, options, path, timer)))
     return failure();
 
   return Report{.target = model->target.name.str(),

@@ -21,37 +21,41 @@ StackUsage::StackUsage(const llvm::Module &code, int64_t callBytes)
     if (!function.hasLocalLinkage())
       exported.push_back(&function);
     Node &node = nodes[&function];
-    bool callsIndirectly = false;
     for (const llvm::Instruction &instruction : llvm::instructions(function)) {
       const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       if (!call)
         continue;
-      callsIndirectly |= call->isIndirectCall();
+      node.callsIndirectly |= call->isIndirectCall();
       const llvm::Function *callee = call->getCalledFunction();
       if (callee && !callee->isDeclaration())
         node.callees.push_back(callee);
     }
-    if (callsIndirectly)
+    if (node.callsIndirectly)
       node.callees.append(tasks);
   }
 }
 
-int64_t StackUsage::getChainBytes(const llvm::Function *function) {
-  Node &node = nodes.find(function)->second;
-  if (node.chainBytes >= 0)
-    return node.chainBytes;
+StackDepth StackUsage::getDepth(Node &node) {
+  if (node.depth)
+    return *node.depth;
   // Models do not recurse, so a way back here is not a real one.
-  node.chainBytes = 0;
-  int64_t deepest = 0;
-  for (const llvm::Function *callee : node.callees)
-    deepest = std::max(deepest, getChainBytes(callee));
-  node.chainBytes = callBytes + node.frameBytes + deepest;
-  return node.chainBytes;
+  node.depth = StackDepth();
+  StackDepth depth = getDepth(node.callees);
+  int64_t own = callBytes + node.frameBytes;
+  depth.deepest += own;
+  if (node.callsIndirectly || depth.atIndirectCall != 0)
+    depth.atIndirectCall += own;
+  node.depth = depth;
+  return depth;
 }
 
-int64_t StackUsage::getDeepestBytes() {
-  int64_t deepest = 0;
-  for (const llvm::Function *function : exported)
-    deepest = std::max(deepest, getChainBytes(function));
-  return deepest;
+StackDepth
+StackUsage::getDepth(llvm::ArrayRef<const llvm::Function *> functions) {
+  StackDepth most;
+  for (const llvm::Function *function : functions) {
+    StackDepth depth = getDepth(nodes.find(function)->second);
+    most.deepest = std::max(most.deepest, depth.deepest);
+    most.atIndirectCall = std::max(most.atIndirectCall, depth.atIndirectCall);
+  }
+  return most;
 }

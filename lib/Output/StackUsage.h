@@ -3,8 +3,11 @@
 #ifndef INGOT_LIB_OUTPUT_STACKUSAGE_H
 #define INGOT_LIB_OUTPUT_STACKUSAGE_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
+
+#include <optional>
 
 namespace llvm {
 class Function;
@@ -12,6 +15,13 @@ class Module;
 } // namespace llvm
 
 namespace mlir::ingot {
+
+/// The bytes of stack along the chains of calls from exported functions.
+struct StackDepth {
+  int64_t deepest = 0;
+  /// The most that is in use at an indirect call, or 0 if there is none.
+  int64_t atIndirectCall = 0;
+};
 
 /// Adds up frames along the call graph. An indirect call, such as the one to
 /// the executor, may reach any internal function whose address is taken.
@@ -24,18 +34,19 @@ public:
     nodes[&function].frameBytes = static_cast<int64_t>(bytes);
   }
 
-  /// Returns the bytes of the deepest chain of calls from an exported function.
-  int64_t getDeepestBytes();
+  StackDepth getDepth() { return getDepth(exported); }
 
 private:
   struct Node {
     int64_t frameBytes = 0;
     llvm::SmallVector<const llvm::Function *> callees;
-    /// The deepest chain from here, or -1 before the first visit.
-    int64_t chainBytes = -1;
+    bool callsIndirectly = false;
+    /// The chains from here, once they are known.
+    std::optional<StackDepth> depth;
   };
 
-  int64_t getChainBytes(const llvm::Function *function);
+  StackDepth getDepth(llvm::ArrayRef<const llvm::Function *> functions);
+  StackDepth getDepth(Node &node);
 
   int64_t callBytes;
   llvm::DenseMap<const llvm::Function *, Node> nodes;

@@ -19,6 +19,8 @@
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
 
+#include <deque>
+
 using namespace mlir;
 using namespace mlir::ingot;
 
@@ -106,8 +108,32 @@ static LogicalResult recordTarget(ModuleOp module,
   return success();
 }
 
+static LogicalResult runStages(ModuleOp module, ArrayRef<StagePasses> stages,
+                               const PipelineOptions &options, Timer timer) {
+  // A pass manager for each stage lets the timing name them. As in a single
+  // one, every dialect is loaded before the first pass runs.
+  MLIRContext *context = module.getContext();
+  std::deque<PassManager> managers;
+  DialectRegistry dialects;
+  for (const StagePasses &passes : stages) {
+    passes.addTo(managers.emplace_back(context), options);
+    managers.back().getDependentDialects(dialects);
+  }
+  context->appendDialectRegistry(dialects);
+  for (StringRef name : dialects.getDialectNames())
+    context->getOrLoadDialect(name);
+
+  for (auto [passes, manager] : llvm::zip_equal(stages, managers)) {
+    TimingScope timing = timer.nest(passes.stage.name);
+    manager.enableTiming(timing);
+    if (failed(manager.run(module)))
+      return failure();
+  }
+  return success();
+}
+
 LogicalResult ingot::runPipeline(ModuleOp module,
-                                 const PipelineOptions &options) {
+                                 const PipelineOptions &options, Timer timer) {
   Location loc = module.getLoc();
   auto lastRun = getIngotDialect(module.getContext()).getStageAttrHelper();
   FailureOr<size_t> begin = size_t{0};
@@ -126,11 +152,8 @@ LogicalResult ingot::runPipeline(ModuleOp module,
     return emitError(loc,
                      "--dim applies at import, and this IR is already past it");
 
-  PassManager pm(module.getContext());
-  for (const StagePasses &passes :
-       ArrayRef(kStages).slice(*begin, *end - *begin))
-    passes.addTo(pm, options);
-  return pm.run(module);
+  return runStages(module, ArrayRef(kStages).slice(*begin, *end - *begin),
+                   options, timer);
 }
 
 void ingot::registerPasses() {

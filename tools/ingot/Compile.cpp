@@ -126,14 +126,14 @@ static void protectInputs(runtime::StagedFiles &files, ModuleOp module,
 }
 
 static LogicalResult writeStage(ModuleOp module, const CompileRequest &request,
-                                runtime::StagedFiles &files) {
+                                runtime::StagedFiles &files, Timer timer) {
   std::string irFile = stageFile(files, request.outputPath);
   std::string weightsPath = replaceExtension(request.outputPath, "weights");
   std::string weightsFile;
   if (!runtime::isStream(request.outputPath))
     weightsFile = stageFile(files, weightsPath);
 
-  if (failed(runPipeline(module, request.pipeline)))
+  if (failed(runPipeline(module, request.pipeline, timer)))
     return failure();
   OpPrintingFlags flags;
   if (weightsFile.empty())
@@ -154,7 +154,7 @@ static LogicalResult writeStage(ModuleOp module, const CompileRequest &request,
 
 static LogicalResult writeCompiled(ModuleOp module,
                                    const CompileRequest &request,
-                                   runtime::StagedFiles &files) {
+                                   runtime::StagedFiles &files, Timer timer) {
   const std::string &path = request.outputPath;
   OutputOptions options = request.output;
   options.kind = request.kind ? *request.kind : deduceKind(path);
@@ -171,7 +171,7 @@ static LogicalResult writeCompiled(ModuleOp module,
   if (!request.reportPath.empty())
     reportFile = stageFile(files, request.reportPath);
 
-  if (failed(runPipeline(module, request.pipeline)))
+  if (failed(runPipeline(module, request.pipeline, timer)))
     return failure();
   auto writeIfWanted = [&](StringRef file, StringRef text) {
     return file.empty() ? success() : writeFile(file, module.getLoc(), text);
@@ -179,7 +179,7 @@ static LogicalResult writeCompiled(ModuleOp module,
   FailureOr<std::string> header = makeHeader(module, options.name);
   if (failed(header) || failed(writeIfWanted(headerFile, *header)))
     return failure();
-  FailureOr<Report> report = writeOutput(module, options, outputFile);
+  FailureOr<Report> report = writeOutput(module, options, outputFile, timer);
   if (failed(report) || failed(writeIfWanted(reportFile, report->toJson())))
     return failure();
   files.commit();
@@ -209,12 +209,12 @@ LogicalResult ingot::compileCommand(const runtime::Arguments &arguments) {
     throw runtime::Error(
         "--stop-after writes IR, so it takes neither --emit nor --report");
 
-  Compiler compiler(request.modelPath);
+  Compiler compiler(request.modelPath, request.timePasses);
   ModuleOp module = compiler.load();
   if (!module)
     return failure();
   runtime::StagedFiles files;
   protectInputs(files, module, request.modelPath);
-  return stops ? writeStage(module, request, files)
-               : writeCompiled(module, request, files);
+  return stops ? writeStage(module, request, files, compiler.getTimer())
+               : writeCompiled(module, request, files, compiler.getTimer());
 }

@@ -71,6 +71,9 @@ void ingot::addCompileOptions(runtime::CommandLine &commandLine,
                     options.pipeline.poisonArena =
                         options.output.sanitizer == Sanitizer::Address;
                   });
+  commandLine.add("--time-passes", "",
+                  "Print where the time of the compilation goes, to stderr.",
+                  [&](const std::string &) { options.timePasses = true; });
 }
 
 std::optional<std::string>
@@ -125,24 +128,29 @@ static void printDiagnostic(const Diagnostic &diagnostic, StringRef path) {
   os << '\n';
 }
 
-Compiler::Compiler(std::string modelPath) : path(std::move(modelPath)) {
+Compiler::Compiler(std::string modelPath, bool timePasses)
+    : path(std::move(modelPath)), stopwatch(timePasses) {
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
-    printDiagnostic(diagnostic, path);
-    for (const Diagnostic &note : diagnostic.getNotes())
-      printDiagnostic(note, path);
+    stopwatch.interject([&] {
+      printDiagnostic(diagnostic, path);
+      for (const Diagnostic &note : diagnostic.getNotes())
+        printDiagnostic(note, path);
+    });
   });
 }
 
 ModuleOp Compiler::load() {
+  TimingScope loading = getTimer().nest("load");
   // MLIR's bytecode reader trusts parts of its input, and TOSA's verifiers
   // abort on some of theirs.
   llvm::CrashRecoveryContext::Enable();
   llvm::CrashRecoveryContext recovery;
   if (!recovery.RunSafely([&] { module = loadModel(path, context); })) {
+    loading.stop();
     llvm::errs() << path
                  << ": error: MLIR cannot read the model; the file is damaged "
                     "or malformed\n";

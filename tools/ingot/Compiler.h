@@ -3,6 +3,7 @@
 #ifndef INGOT_TOOLS_INGOT_COMPILER_H
 #define INGOT_TOOLS_INGOT_COMPILER_H
 
+#include "Stopwatch.h"
 #include "ingot/Output/Output.h"
 #include "ingot/Pipeline/Pipeline.h"
 #include "ingot/Runtime/CommandLine.h"
@@ -14,6 +15,7 @@ struct CompileOptions {
   TargetChoice target;
   PipelineOptions pipeline;
   OutputOptions output;
+  bool timePasses = false;
 };
 
 /// Adds the options that every command takes.
@@ -29,16 +31,23 @@ std::optional<std::string> parseCommand(const runtime::CommandLine &commandLine,
 /// Holds one model on its way through the compiler, and prints its errors.
 class Compiler {
 public:
-  explicit Compiler(std::string modelPath);
+  explicit Compiler(std::string modelPath, bool timePasses = false);
 
   /// Returns the model, or null after an error.
   ModuleOp load();
+
+  /// Returns the timer for the phases after loading.
+  Timer getTimer() { return stopwatch.getTimer(); }
+
+  /// Ends the timing before the compiler itself ends.
+  void stopTiming() { stopwatch.finish(); }
 
   /// Returns a location for errors about the file as a whole.
   Location getLoc() { return UnknownLoc::get(&context); }
 
 private:
   std::string path;
+  Stopwatch stopwatch;
   MLIRContext context;
   OwningOpRef<ModuleOp> module;
 };

@@ -79,6 +79,10 @@ static void applyToLibrary(const CompileOptions &options,
   if (!options.output.cpu.empty() || (target && target->name != model.target))
     throw runtime::Error(path + ": this library is already compiled, for " +
                          model.target);
+  if (options.timePasses)
+    throw runtime::Error(
+        path +
+        ": this library is already compiled, so there are no passes to time");
   for (StringRef dimension : options.pipeline.dimensions) {
     auto [name, text] = dimension.rsplit('=');
     int64_t size = 0;
@@ -91,9 +95,10 @@ static void applyToLibrary(const CompileOptions &options,
 
 static const ingot_descriptor *compileAndOpen(const std::string &path,
                                               const CompileOptions &options) {
-  Compiler compiler(path);
+  Compiler compiler(path, options.timePasses);
   ModuleOp module = compiler.load();
-  if (!module || failed(runPipeline(module, options.pipeline)))
+  if (!module ||
+      failed(runPipeline(module, options.pipeline, compiler.getTimer())))
     return nullptr;
   std::unique_ptr<ScratchFolder> scratch =
       ScratchFolder::create(module.getLoc());
@@ -101,7 +106,7 @@ static const ingot_descriptor *compileAndOpen(const std::string &path,
     return nullptr;
   std::string library = scratch->addFile("model.so");
   OutputOptions output = {OutputKind::Shared, "model", options.output.cpu};
-  if (failed(writeOutput(module, output, library)))
+  if (failed(writeOutput(module, output, library, compiler.getTimer())))
     return nullptr;
   return &openLibrary(library, output.name);
 }

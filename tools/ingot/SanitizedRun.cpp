@@ -46,15 +46,19 @@ static LogicalResult runChild(const runtime::RunOptions &options, Location loc,
 
 LogicalResult ingot::runSanitizedModel(const CompileOptions &compileOptions,
                                        const runtime::RunOptions &options) {
-  Compiler compiler(options.modelPath);
+  Compiler compiler(options.modelPath, compileOptions.timePasses);
   ModuleOp module = compiler.load();
-  if (!module || failed(runPipeline(module, compileOptions.pipeline)))
+  if (!module ||
+      failed(runPipeline(module, compileOptions.pipeline, compiler.getTimer())))
     return failure();
   OutputOptions output = compileOptions.output;
   output.kind = OutputKind::Executable;
   output.name = "model";
   return runChild(options, module.getLoc(), [&](StringRef program) {
-    return LogicalResult(writeOutput(module, output, program));
+    LogicalResult written =
+        writeOutput(module, output, program, compiler.getTimer());
+    compiler.stopTiming();
+    return written;
   });
 }
 

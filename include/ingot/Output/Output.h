@@ -4,6 +4,7 @@
 #define INGOT_OUTPUT_OUTPUT_H
 
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/Support/Timing.h"
 
 #include <optional>
 #include <string>
@@ -42,9 +43,10 @@ struct Report {
 };
 
 /// Writes the code and weights of `module`, which has been through the whole
-/// pipeline, to `path`. A failure may leave a part of the file.
+/// pipeline, to `path`. A failure may leave a part of the file. The module is
+/// of no further use. Each phase of the work is timed below `timer`.
 FailureOr<Report> writeOutput(ModuleOp module, const OutputOptions &options,
-                              StringRef path);
+                              StringRef path, Timer timer = {});
 
 /// Writes to `path` a program that runs the model `name` on files. `code` is an
 /// object or a library that `writeOutput` wrote with the same `sanitizer`.

@@ -5,6 +5,7 @@
 
 #include "ingot/Target/Target.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/Support/Timing.h"
 
 namespace mlir::ingot {
 
@@ -30,8 +31,9 @@ struct PipelineOptions {
 SmallVector<Stage> getStages();
 
 /// Runs the stages that `module` has not been through. Errors go to the
-/// context's diagnostic handler.
-LogicalResult runPipeline(ModuleOp module, const PipelineOptions &options);
+/// context's diagnostic handler. Each stage is timed below `timer`.
+LogicalResult runPipeline(ModuleOp module, const PipelineOptions &options,
+                          Timer timer = {});
 
 /// Adds every dialect, extension and translation that a model or a stage needs.
 void registerDialects(DialectRegistry &registry);

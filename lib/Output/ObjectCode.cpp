@@ -1,0 +1,107 @@
+//===- ObjectCode.cpp - A model's code, compiled in parallel --------------===//
+
+#include "ObjectCode.h"
+
+#include "CodeGenerator.h"
+#include "Exports.h"
+#include "Link.h"
+#include "Parts.h"
+#include "mlir/IR/Threading.h"
+#include "llvm/IR/Module.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// Returns `module` as optimised LLVM IR, or null after an error. `exported` is
+/// the model, if its entry points are in this module.
+static std::unique_ptr<llvm::Module>
+translateAndOptimize(ModuleOp module, const Model *exported,
+                     const CodeGenerator &generator,
+                     std::optional<Sanitizer> sanitizer,
+                     llvm::LLVMContext &context, Timer timer) {
+  TimingScope translating = timer.nest("translate");
+  std::unique_ptr<llvm::Module> code = generator.translate(module, context);
+  if (!code || (exported && failed(defineExports(*code, *exported,
+                                                 generator.getFeatures()))))
+    return nullptr;
+  translating.stop();
+  TimingScope optimizing = timer.nest("optimize");
+  generator.optimize(*code, sanitizer);
+  return code;
+}
+
+LogicalResult ingot::writeListing(ModuleOp module, const Model &model,
+                                  const OutputOptions &options,
+                                  raw_ostream &os) {
+  FailureOr<CodeGenerator> generator =
+      CodeGenerator::create(model.target, options.cpu, model.loc);
+  if (failed(generator))
+    return failure();
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> code = translateAndOptimize(
+      module, &model, *generator, options.sanitizer, context, {});
+  if (!code)
+    return failure();
+  if (options.kind == OutputKind::LLVM) {
+    os << *code;
+    return success();
+  }
+  FailureOr<MachineCode> assembly =
+      generator->generate(*code, llvm::CodeGenFileType::AssemblyFile);
+  if (succeeded(assembly))
+    os << assembly->bytes;
+  return assembly;
+}
+
+FailureOr<ObjectCode> ingot::compileToObject(ModuleOp module,
+                                             const Model &model,
+                                             const OutputOptions &options,
+                                             Timer timer) {
+  // A bad processor is reported once, and not by each part.
+  if (failed(CodeGenerator::create(model.target, options.cpu, model.loc)))
+    return failure();
+  SmallVector<OwningOpRef<ModuleOp>> parts = splitOffKernels(module);
+
+  // The host comes first, since nothing bounds its size.
+  std::vector<MachineCode> objects(1 + parts.size());
+  auto compilePart = [&](size_t index) -> LogicalResult {
+    FailureOr<CodeGenerator> generator =
+        CodeGenerator::create(model.target, options.cpu, model.loc);
+    if (failed(generator))
+      return failure();
+    llvm::LLVMContext context;
+    std::unique_ptr<llvm::Module> code = translateAndOptimize(
+        index == 0 ? module : *parts[index - 1], index == 0 ? &model : nullptr,
+        *generator, options.sanitizer, context, timer);
+    if (!code)
+      return failure();
+    TimingScope generating = timer.nest("generate");
+    FailureOr<MachineCode> object =
+        generator->generate(*code, llvm::CodeGenFileType::ObjectFile);
+    if (failed(object))
+      return failure();
+    objects[index] = std::move(*object);
+    return success();
+  };
+  if (failed(failableParallelForEachN(module.getContext(), 0, objects.size(),
+                                      compilePart)))
+    return failure();
+
+  int64_t kernelStackBytes = 0;
+  for (const MachineCode &kernels : llvm::drop_begin(objects))
+    kernelStackBytes = std::max(kernelStackBytes, kernels.stack.deepest);
+  const StackDepth &host = objects.front().stack;
+  int64_t stackBytes =
+      std::max(host.deepest, host.atIndirectCall + kernelStackBytes);
+  if (parts.empty())
+    return ObjectCode{std::move(objects.front().bytes), stackBytes};
+
+  TimingScope joining = timer.nest("join");
+  FailureOr<SmallString<0>> joined = joinObjects(
+      llvm::map_to_vector(objects,
+                          [](MachineCode &code) { return code.bytes.str(); }),
+      model.loc);
+  if (failed(joined))
+    return failure();
+  return ObjectCode{std::move(*joined), stackBytes};
+}

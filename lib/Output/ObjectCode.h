@@ -1,0 +1,29 @@
+//===- ObjectCode.h - A model's code, compiled in parallel ------*- C++ -*-===//
+
+#ifndef INGOT_LIB_OUTPUT_OBJECTCODE_H
+#define INGOT_LIB_OUTPUT_OBJECTCODE_H
+
+#include "Model.h"
+#include "ingot/Output/Output.h"
+
+namespace mlir::ingot {
+
+struct ObjectCode {
+  /// One object file, without the weights.
+  SmallString<0> bytes;
+  /// A bound on the stack that the deepest chain of the model's calls takes.
+  int64_t stackBytes = 0;
+};
+
+/// Compiles `module` on the threads of its context, and takes it apart for it.
+FailureOr<ObjectCode> compileToObject(ModuleOp module, const Model &model,
+                                      const OutputOptions &options,
+                                      Timer timer);
+
+/// Writes all of `module` as optimised LLVM IR or as assembly.
+LogicalResult writeListing(ModuleOp module, const Model &model,
+                           const OutputOptions &options, raw_ostream &os);
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_OUTPUT_OBJECTCODE_H
