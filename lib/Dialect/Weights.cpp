@@ -73,32 +73,34 @@ SmallVector<int64_t> ingot::getWeightStrides(WeightAttr weight) {
   return computeStrides(weight.getType().getShape());
 }
 
-static FailureOr<ArrayRef<char>> getBytes(Attribute data, Location loc) {
+static FailureOr<ArrayRef<char>> getBytes(Attribute data,
+                                          std::optional<Location> loc) {
   if (auto dense = dyn_cast<DenseElementsAttr>(data))
     return dense.getRawData();
   if (auto resource = dyn_cast<DenseResourceElementsAttr>(data)) {
     if (const AsmResourceBlob *blob = resource.getRawHandle().getBlob())
       return blob->getData();
-    return emitError(loc, "the model does not hold the data of dense_resource<")
-           << resource.getRawHandle().getKey()
-           << ">; was it elided when the model was saved?";
+    return emitOptionalError(
+        loc, "the model does not hold the data of dense_resource<",
+        resource.getRawHandle().getKey(),
+        ">; was it elided when the model was saved?");
   }
   auto range = cast<FileBytesAttr>(data);
   auto file =
       getIngotDialect(data.getContext()).getWeightFiles().open(range.getFile());
   if (!file)
-    return emitError(loc, llvm::toString(file.takeError()));
+    return emitOptionalError(loc, llvm::toString(file.takeError()));
   auto offset = static_cast<size_t>(range.getOffset());
   auto size = static_cast<size_t>(range.getSize());
   if (offset > file->size() || size > file->size() - offset)
-    return emitError(loc, "the weights file ")
-           << range.getFile() << " has " << file->size()
-           << " bytes, too few for " << size << " at offset " << offset;
+    return emitOptionalError(loc, "the weights file ", range.getFile(), " has ",
+                             file->size(), " bytes, too few for ", size,
+                             " at offset ", offset);
   return file->slice(offset, size);
 }
 
 FailureOr<ArrayRef<char>> ingot::getWeightData(WeightAttr weight,
-                                               Location loc) {
+                                               std::optional<Location> loc) {
   FailureOr<ArrayRef<char>> bytes = getBytes(weight.getData(), loc);
   RankedTensorType type = weight.getType();
   if (failed(bytes) || type.getNumElements() == 0)
@@ -110,9 +112,9 @@ FailureOr<ArrayRef<char>> ingot::getWeightData(WeightAttr weight,
     (stride < 0 ? first : last) += (size - 1) * stride;
   int64_t count = std::ssize(*bytes) / getElementBytes(type.getElementType());
   if (first < 0 || last >= count)
-    return emitError(loc, "a weight of type ")
-           << type << " needs elements " << first << " to " << last
-           << " of its data, which has " << count;
+    return emitOptionalError(loc, "a weight of type ", type, " needs elements ",
+                             first, " to ", last, " of its data, which has ",
+                             count);
   return bytes;
 }
 

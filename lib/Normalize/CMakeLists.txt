@@ -1,5 +1,7 @@
 ingot_library(Normalize
   AssertSizes.cpp
+  DeadOps.cpp
+  FlattenBranches.cpp
   FormViews.cpp
   Generalize.cpp
   GuardIndices.cpp

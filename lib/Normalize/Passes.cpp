@@ -18,6 +18,7 @@ void ingot::addNormalizePasses(OpPassManager &pm) {
   // Equal sums of sizes must be one value before views compare them.
   functions.addPass(createCSEPass());
   functions.addPass(createAssertSizesPass());
+  functions.addPass(createFlattenBranchesPass());
   functions.addPass(createGuardIndicesPass());
   functions.addPass(createFormViewsPass());
   functions.addPass(createSimplifyGenericsPass());

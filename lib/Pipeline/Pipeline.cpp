@@ -3,6 +3,7 @@
 #include "ingot/Pipeline/Pipeline.h"
 
 #include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Fold/Passes.h"
 #include "ingot/Fuse/Passes.h"
 #include "ingot/Host/Passes.h"
 #include "ingot/Import/Passes.h"
@@ -163,6 +164,7 @@ void ingot::registerPasses() {
   PassPipelineRegistration<>("ingot-normalize",
                              "Reach the form that raising and fusion expect",
                              addNormalizePasses);
+  registerFoldPasses();
   registerRaisePasses();
   registerFusePasses();
   registerSchedulePasses();

@@ -2,14 +2,8 @@ ingot_library(Raise
   Attention.cpp
   Composition.cpp
   Decompose.cpp
-  Elements.cpp
-  EvaluateCopies.cpp
-  EvaluateGeneric.cpp
-  FoldConstants.cpp
   Formulas.cpp
   Generics.cpp
-  LaneOps.cpp
-  Lanes.cpp
   Passes.cpp
   RaiseAttention.cpp
   RaiseNorm.cpp
@@ -18,4 +12,4 @@ ingot_library(Raise
   Rows.cpp
   Term.cpp
   ZeroedNaN.cpp
-  LINK IngotAnalysis IngotNormalize)
+  LINK IngotAnalysis IngotFold IngotNormalize)

@@ -4,7 +4,6 @@
 
 #include "ingot/Dialect/IngotOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -91,11 +90,4 @@ void ingot::replaceWithReshape(OpBuilder &b, Value from, Value to) {
     reshaped =
         tensor::CastOp::create(b, from.getLoc(), from.getType(), reshaped);
   from.replaceAllUsesWith(reshaped);
-}
-
-void ingot::eraseDeadOps(Operation *scope) {
-  scope->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (op != scope && isOpTriviallyDead(op))
-      op->erase();
-  });
 }

@@ -4,6 +4,7 @@
 #define INGOT_LIB_RAISE_GENERICS_H
 
 #include "ingot/Analysis/View.h"
+#include "ingot/Normalize/DeadOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::ingot {
@@ -41,9 +42,6 @@ void pruneElementwise(linalg::GenericOp op);
 /// Makes the users of `from` use `to`, which is no view, and has the same
 /// elements in the same order but perhaps another shape.
 void replaceWithReshape(OpBuilder &b, Value from, Value to);
-
-/// Erases the ops within `scope` that nothing needs.
-void eraseDeadOps(Operation *scope);
 
 } // namespace mlir::ingot
 

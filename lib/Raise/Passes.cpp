@@ -2,6 +2,7 @@
 
 #include "ingot/Raise/Passes.h"
 
+#include "ingot/Fold/Passes.h"
 #include "ingot/Normalize/Passes.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -15,4 +16,7 @@ void ingot::addRaisePasses(OpPassManager &pm) {
   pm.addPass(createRaiseSoftmaxPass());
   pm.addPass(createRaiseNormPass());
   pm.addPass(createRaiseAttentionPass());
+  // Narrowing changes the loops that the tables span, so it comes before them.
+  pm.addPass(createNarrowReductionsPass());
+  pm.addPass(createTabulateIndicesPass());
 }

@@ -22,8 +22,10 @@ WeightAttr makeWeight(ElementsAttr elements);
 WeightAttr makeWeight(RankedTensorType type, ArrayRef<char> bytes);
 
 /// Returns the bytes of `weight`'s `data`, after checking that they hold every
-/// element that it refers to. Reports at `loc` if they are missing.
-FailureOr<ArrayRef<char>> getWeightData(WeightAttr weight, Location loc);
+/// element that it refers to. Reports at `loc`, if given, that they are
+/// missing.
+FailureOr<ArrayRef<char>> getWeightData(WeightAttr weight,
+                                        std::optional<Location> loc);
 
 /// Returns the distance in `data` between neighbours along each axis.
 SmallVector<int64_t> getWeightStrides(WeightAttr weight);

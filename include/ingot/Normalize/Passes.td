@@ -42,6 +42,33 @@ def AssertSizesPass : NormalizePass<"ingot-assert-sizes"> {
   ];
 }
 
+def FlattenBranchesPass : NormalizePass<"ingot-flatten-branches"> {
+  let summary = "Turn an `scf.if` in a generic's body into selects";
+  let description = [{
+    Both arms run, so that the body is straight-line code that vectorizes. Where
+    an arm would not have run, its divisors are 1 and its indices 0, so it can
+    neither trap nor report an error. A branch stays if it holds a loop, an
+    effect, or a read of a tensor that may be empty.
+
+    ```mlir
+    %r = scf.if %c -> i32 {
+      %q = arith.divsi %a, %b : i32
+      scf.yield %q : i32
+    } else {
+      scf.yield %a : i32
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    %safe = arith.select %c, %b, %c1 : i32
+    %q = arith.divsi %a, %safe : i32
+    %r = arith.select %c, %q, %a : i32
+    ```
+  }];
+}
+
 def GuardIndicesPass : NormalizePass<"ingot-guard-indices"> {
   let summary = "Keep computed indices within their tensors";
   let description = [{

@@ -81,27 +81,6 @@ def RaiseAttentionPass : Ingot_RaisePass<"ingot-raise-attention"> {
   }];
 }
 
-def FoldConstantsPass : Ingot_RaisePass<"ingot-fold-constants"> {
-  let summary = "Compute at compile time what depends only on weights";
-  let description = [{
-    A `linalg.generic`, `tensor.pad` or `tensor.concat` that depends only on
-    weights, constants and indices becomes a weight, unless that would take too
-    long or make the output much larger. The only view of a weight becomes a
-    weight with strides, so that kernels read it in order; no bytes move.
-
-    ```mlir
-    %w = ingot.weight <type = tensor<2xf32>, data = dense<[1.0, 2.0]> : tensor<2xf32>>
-    %n = linalg.generic ... ins(%w) { arith.negf }
-    ```
-
-    becomes
-
-    ```mlir
-    %n = ingot.weight <type = tensor<2xf32>, data = dense<[-1.0, -2.0]> : tensor<2xf32>>
-    ```
-  }];
-}
-
 def DecomposePass : Ingot_RaisePass<"ingot-decompose"> {
   let summary = "Rewrite softmax, norms and attention as `linalg.generic` ops";
   let description = [{

@@ -1,7 +1,7 @@
 //===- Elements.h - Tensors that are known at compile time ------*- C++ -*-===//
 
-#ifndef INGOT_LIB_RAISE_ELEMENTS_H
-#define INGOT_LIB_RAISE_ELEMENTS_H
+#ifndef INGOT_LIB_FOLD_ELEMENTS_H
+#define INGOT_LIB_FOLD_ELEMENTS_H
 
 #include "Lanes.h"
 #include "ingot/Analysis/View.h"
@@ -43,4 +43,4 @@ void copyElements(int64_t elementBytes, const char *from,
 
 } // namespace mlir::ingot
 
-#endif // INGOT_LIB_RAISE_ELEMENTS_H
+#endif // INGOT_LIB_FOLD_ELEMENTS_H

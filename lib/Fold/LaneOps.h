@@ -1,7 +1,7 @@
 //===- LaneOps.h - Scalar ops on blocks of scalars --------------*- C++ -*-===//
 
-#ifndef INGOT_LIB_RAISE_LANEOPS_H
-#define INGOT_LIB_RAISE_LANEOPS_H
+#ifndef INGOT_LIB_FOLD_LANEOPS_H
+#define INGOT_LIB_FOLD_LANEOPS_H
 
 #include "Lanes.h"
 #include "mlir/IR/Operation.h"
@@ -19,4 +19,4 @@ LaneOp getLaneOp(Operation *op);
 
 } // namespace mlir::ingot
 
-#endif // INGOT_LIB_RAISE_LANEOPS_H
+#endif // INGOT_LIB_FOLD_LANEOPS_H

@@ -1,7 +1,7 @@
 //===- Evaluate.h - Running ops at compile time -----------------*- C++ -*-===//
 
-#ifndef INGOT_LIB_RAISE_EVALUATE_H
-#define INGOT_LIB_RAISE_EVALUATE_H
+#ifndef INGOT_LIB_FOLD_EVALUATE_H
+#define INGOT_LIB_FOLD_EVALUATE_H
 
 #include "Elements.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -18,4 +18,4 @@ std::optional<Bytes> evaluate(tensor::ConcatOp op, const KnownTensors &known);
 
 } // namespace mlir::ingot
 
-#endif // INGOT_LIB_RAISE_EVALUATE_H
+#endif // INGOT_LIB_FOLD_EVALUATE_H

@@ -1,17 +1,14 @@
 //===- EvaluateGeneric.cpp - Running a generic at compile time ------------===//
 //
-// The body is translated once into a list of steps, each of which computes one
-// scalar for a block of neighbouring results. A reduction runs the list again
-// for each of its iterations.
+// A program computes a block of neighbouring results at once. A reduction runs
+// it again for each of its iterations.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Evaluate.h"
-#include "Generics.h"
-#include "LaneOps.h"
-#include "ingot/Dialect/IngotOps.h"
+#include "LaneProgram.h"
 #include "ingot/Dialect/Weights.h"
-#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -20,24 +17,22 @@ namespace {
 class GenericEvaluator {
 public:
   GenericEvaluator(linalg::GenericOp op, const KnownTensors &known)
-      : op(op), known(known) {}
+      : op(op), known(known), program(known) {}
 
   LogicalResult compile();
   std::optional<Bytes> run();
 
 private:
-  using Step = std::function<void(MutableArrayRef<Lane>)>;
-
-  /// Returns the block of `scalar`, or null if it is not known.
-  Lane *getBlock(Value scalar);
-  Lane *addBlock(Value scalar);
+  using Step = LaneProgram::Step;
 
   /// Each of these returns an empty step if it cannot be run.
   Step compileWalk(const View &view);
   Step compileRead(OpOperand &operand);
-  Step compileExtract(tensor::ExtractOp extract,
-                      ArrayRef<const Lane *> indices);
-  Step compileOp(Operation *scalar);
+  Step compileIndex(linalg::IndexOp index);
+
+  Lane *getYielded() {
+    return program.getBlock(op.getBody()->getTerminator()->getOperand(0));
+  }
 
   linalg::GenericOp op;
   const KnownTensors &known;
@@ -46,34 +41,14 @@ private:
   SmallVector<int64_t> resultLoops;
   SmallVector<int64_t> reducedLoops;
 
-  DenseMap<Value, std::unique_ptr<std::array<Lane, kLanes>>> blocks;
+  LaneProgram program;
   Step readInitial;
-  SmallVector<std::pair<Lane *, Step>> steps;
 
   // Where the run has got to.
   int64_t firstResult = 0;
   int64_t iteration = 0;
-  bool outOfRange = false;
 };
 } // namespace
-
-Lane *GenericEvaluator::addBlock(Value scalar) {
-  auto &block = blocks[scalar];
-  block = std::make_unique<std::array<Lane, kLanes>>();
-  return block->data();
-}
-
-Lane *GenericEvaluator::getBlock(Value scalar) {
-  if (auto found = blocks.find(scalar); found != blocks.end())
-    return found->second->data();
-  TypedAttr constant;
-  if (!fitsLane(scalar.getType()) ||
-      !matchPattern(scalar, m_Constant(&constant)))
-    return nullptr;
-  Lane *block = addBlock(scalar);
-  std::fill_n(block, kLanes, toLane(constant));
-  return block;
-}
 
 /// Gives the positions that `view`, which has an axis for each loop, reads.
 GenericEvaluator::Step GenericEvaluator::compileWalk(const View &view) {
@@ -95,7 +70,7 @@ GenericEvaluator::Step GenericEvaluator::compileRead(OpOperand &operand) {
   Value source = operand.get();
   if (auto fill = source.getDefiningOp<linalg::FillOp>())
     source = fill.value();
-  if (const Lane *block = getBlock(source))
+  if (const Lane *block = program.getBlock(source))
     return [block](MutableArrayRef<Lane> lanes) {
       std::copy_n(block, lanes.size(), lanes.begin());
     };
@@ -112,60 +87,10 @@ GenericEvaluator::Step GenericEvaluator::compileRead(OpOperand &operand) {
   };
 }
 
-GenericEvaluator::Step
-GenericEvaluator::compileExtract(tensor::ExtractOp extract,
-                                 ArrayRef<const Lane *> indices) {
-  View view = View::of(extract.getTensor());
-  const char *data = findSourceData(known, view);
-  if (!data)
-    return {};
-  return [this, view, indices = llvm::to_vector(indices),
-          type = extract.getType(), data](MutableArrayRef<Lane> lanes) {
-    llvm::fill(lanes, view.offset.getStatic().value_or(0));
-    for (auto [index, size, stride] :
-         llvm::zip_equal(indices, view.sizes, view.strides))
-      for (size_t i = 0; i < lanes.size(); ++i) {
-        outOfRange |= index[i] < 0 || index[i] >= size.getFactor();
-        if (outOfRange)
-          return;
-        lanes[i] += index[i] * stride.getFactor();
-      }
-    gatherLanes(type, data, lanes);
-  };
-}
-
-GenericEvaluator::Step GenericEvaluator::compileOp(Operation *scalar) {
-  if (auto index = dyn_cast<linalg::IndexOp>(scalar)) {
-    View counter{{}, {}, getLoopExtents(op), Shape(op.getNumLoops(), 0)};
-    counter.strides[index.getDim()] = 1;
-    return compileWalk(counter);
-  }
-
-  auto extract = dyn_cast<tensor::ExtractOp>(scalar);
-  SmallVector<const Lane *> operands;
-  for (Value operand : extract ? extract.getIndices() : scalar->getOperands())
-    operands.push_back(getBlock(operand));
-  if (llvm::is_contained(operands, nullptr))
-    return {};
-  if (extract)
-    return compileExtract(extract, operands);
-  if (isa<CheckedIndexOp>(scalar))
-    return [this, operands](MutableArrayRef<Lane> lanes) {
-      for (size_t i = 0; i < lanes.size(); ++i) {
-        lanes[i] = operands[0][i];
-        outOfRange |= lanes[i] < 0 || lanes[i] >= operands[1][i];
-      }
-    };
-
-  LaneOp compute = getLaneOp(scalar);
-  if (!compute)
-    return {};
-  return [compute, operands,
-          type = scalar->getResult(0).getType()](MutableArrayRef<Lane> lanes) {
-    compute(lanes, operands);
-    encodeLanes(type, lanes);
-    decodeLanes(type, lanes);
-  };
+GenericEvaluator::Step GenericEvaluator::compileIndex(linalg::IndexOp index) {
+  View counter{{}, {}, getLoopExtents(op), Shape(op.getNumLoops(), 0)};
+  counter.strides[index.getDim()] = 1;
+  return compileWalk(counter);
 }
 
 LogicalResult GenericEvaluator::compile() {
@@ -181,26 +106,22 @@ LogicalResult GenericEvaluator::compile() {
     if (!llvm::is_contained(resultLoops, loop))
       reducedLoops.push_back(loop);
 
-  addBlock(op.getMatchingBlockArgument(&output));
+  program.addBlock(op.getMatchingBlockArgument(&output));
   if (op.payloadUsesValueFromOperand(&output))
     if (readInitial = compileRead(output); !readInitial)
       return failure();
 
-  auto addStep = [&](Value scalar, const Step &step) {
-    steps.emplace_back(addBlock(scalar), step);
-    return static_cast<bool>(step);
-  };
   for (OpOperand *input : op.getDpsInputOperands())
-    if (!addStep(op.getMatchingBlockArgument(input), compileRead(*input)))
+    if (failed(program.addStep(op.getMatchingBlockArgument(input),
+                               compileRead(*input))))
       return failure();
   for (Operation &scalar : op.getBody()->without_terminator()) {
-    if (scalar.getNumResults() != 1 || !fitsLane(scalar.getResult(0).getType()))
-      return failure();
-    Value result = scalar.getResult(0);
-    if (!getBlock(result) && !addStep(result, compileOp(&scalar)))
+    auto index = dyn_cast<linalg::IndexOp>(scalar);
+    if (failed(index ? program.addStep(index, compileIndex(index))
+                     : program.addOp(&scalar)))
       return failure();
   }
-  return success(getBlock(getYielded(op)) != nullptr);
+  return success(getYielded() != nullptr);
 }
 
 std::optional<Bytes> GenericEvaluator::run() {
@@ -211,8 +132,8 @@ std::optional<Bytes> GenericEvaluator::run() {
   int64_t iterations = 1;
   for (int64_t loop : reducedLoops)
     iterations *= loops[loop].getFactor();
-  Lane *running = getBlock(op.getRegionOutputArgs().front());
-  const Lane *yielded = getBlock(getYielded(op));
+  Lane *running = program.getBlock(op.getRegionOutputArgs().front());
+  const Lane *yielded = getYielded();
 
   Bytes bytes;
   bytes.resize_for_overwrite(total * elementBytes);
@@ -221,12 +142,10 @@ std::optional<Bytes> GenericEvaluator::run() {
     if (readInitial)
       readInitial({running, count});
     for (iteration = 0; iteration < iterations; ++iteration) {
-      for (auto &[block, step] : steps)
-        step({block, count});
+      if (failed(program.run(count)))
+        return std::nullopt;
       std::memmove(running, yielded, count * sizeof(Lane));
     }
-    if (outOfRange)
-      return std::nullopt;
     storeLanes(type.getElementType(), {running, count},
                bytes.data() + firstResult * elementBytes);
   }

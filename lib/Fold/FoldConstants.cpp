@@ -1,16 +1,16 @@
 //===- FoldConstants.cpp - Computing weights at compile time --------------===//
 
 #include "Evaluate.h"
-#include "Generics.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
-#include "ingot/Raise/Passes.h"
+#include "ingot/Fold/Passes.h"
+#include "ingot/Normalize/DeadOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_FOLDCONSTANTSPASS
-#include "ingot/Raise/Passes.h.inc"
+#include "ingot/Fold/Passes.h.inc"
 } // namespace mlir::ingot
 
 using namespace mlir;

@@ -1,7 +1,7 @@
 //===- Lanes.h - Blocks of scalars at compile time --------------*- C++ -*-===//
 
-#ifndef INGOT_LIB_RAISE_LANES_H
-#define INGOT_LIB_RAISE_LANES_H
+#ifndef INGOT_LIB_FOLD_LANES_H
+#define INGOT_LIB_FOLD_LANES_H
 
 #include "mlir/IR/BuiltinAttributes.h"
 
@@ -41,4 +41,4 @@ void storeLanes(Type type, MutableArrayRef<Lane> lanes, char *data);
 
 } // namespace mlir::ingot
 
-#endif // INGOT_LIB_RAISE_LANES_H
+#endif // INGOT_LIB_FOLD_LANES_H
