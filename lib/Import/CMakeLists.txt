@@ -9,15 +9,21 @@ ingot_library(Import
   SelectEntry.cpp
   Tosa/Combiner.cpp
   Tosa/Contraction.cpp
+  Tosa/ControlFlow.cpp
   Tosa/DataMovement.cpp
   Tosa/Elementwise.cpp
   Tosa/Formulas.cpp
+  Tosa/Fourier.cpp
+  Tosa/Indexing.cpp
   Tosa/LowerTosa.cpp
   Tosa/Pooling.cpp
   Tosa/Reduction.cpp
   Tosa/Resize.cpp
+  Tosa/Scaling.cpp
+  Tosa/Shapes.cpp
   Tosa/Sizes.cpp
   Tosa/TosaBuilder.cpp
-  Tosa/Upstream.cpp
+  Tosa/TransposedConvolution.cpp
   Tosa/Window.cpp
+  WidenIntegers.cpp
   LINK IngotAnalysis IngotNormalize)

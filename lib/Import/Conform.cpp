@@ -86,10 +86,90 @@ static void hideImageSizes(Operation *op) {
                                            op->getOperand(0)));
 }
 
+/// TOSA has no empty tensors, but frameworks do. The verifiers see each size of
+/// 0 as dynamic, and the lowering sees through the casts.
+static void hideEmptySizes(Operation *op) {
+  auto hide = [&](Type type) -> Type {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (!tensor || !llvm::is_contained(tensor.getShape(), 0))
+      return type;
+    op->getContext()->loadDialect<tensor::TensorDialect>();
+    SmallVector<int64_t> sizes(tensor.getShape());
+    std::ranges::replace(sizes, 0, ShapedType::kDynamic);
+    return tensor.clone(sizes);
+  };
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  for (OpOperand &operand : op->getOpOperands())
+    if (Type type = hide(operand.get().getType());
+        type != operand.get().getType())
+      operand.set(tensor::CastOp::create(b, type, operand.get()));
+  b.setInsertionPointAfter(op);
+  for (Value result : op->getResults()) {
+    Type declared = result.getType();
+    result.setType(hide(declared));
+    if (result.getType() != declared) {
+      auto cast = tensor::CastOp::create(b, declared, result);
+      result.replaceAllUsesExcept(cast, cast);
+    }
+  }
+}
+
+/// An empty `tosa.const` has no spelling that verifies.
+static void replaceEmptyConstant(tosa::ConstOp op) {
+  auto type = dyn_cast<RankedTensorType>(op->getResult(0).getType());
+  if (!type || !type.hasStaticShape() || type.getNumElements() != 0)
+    return;
+  op->getContext()->loadDialect<tensor::TensorDialect>();
+  OpBuilder b(op);
+  op->replaceAllUsesWith(
+      tensor::EmptyOp::create(b, op.getLoc(), type, ValueRange()));
+  op.erase();
+}
+
+/// Gives operands that broadcast one rank, by leading axes of size 1 as NumPy
+/// does. TOSA leaves that to the converter, and not every converter does it.
+static void equalizeRanks(Operation *op) {
+  MutableArrayRef<OpOperand> operands = op->getOpOperands();
+  if (isa<tosa::MulOp>(op))
+    operands = operands.take_front(2);
+  int64_t rank = 0;
+  for (OpOperand &operand : operands)
+    if (auto type = dyn_cast<RankedTensorType>(operand.get().getType()))
+      rank = std::max(rank, type.getRank());
+
+  for (OpOperand &operand : operands) {
+    auto type = dyn_cast<RankedTensorType>(operand.get().getType());
+    if (!type || type.getRank() == rank)
+      continue;
+    int64_t added = rank - type.getRank();
+    SmallVector<int64_t> sizes(added, 1);
+    llvm::append_range(sizes, type.getShape());
+    SmallVector<ReassociationIndices> groups(type.getRank());
+    for (int64_t axis : llvm::seq(groups.empty() ? 0 : rank))
+      groups[std::max<int64_t>(axis - added, 0)].push_back(axis);
+    op->getContext()->loadDialect<tensor::TensorDialect>();
+    OpBuilder b(op);
+    operand.set(tensor::ExpandShapeOp::create(
+        b, op->getLoc(), type.clone(sizes), operand.get(), groups));
+  }
+}
+
 LogicalResult ingot::conformToVerifiers(ModuleOp module) {
   WalkResult walk = module.walk([](Operation *op) -> WalkResult {
-    if (op->hasTrait<OpTrait::ConstantLike>())
-      return conformConstant(op);
+    if (op->hasTrait<OpTrait::ConstantLike>()) {
+      if (failed(conformConstant(op)))
+        return failure();
+      if (auto constant = dyn_cast<tosa::ConstOp>(op);
+          constant && op->getNumResults() == 1)
+        replaceEmptyConstant(constant);
+      return success();
+    }
+    if (!isa_and_present<tosa::TosaDialect>(op->getDialect()))
+      return success();
+    if (op->hasTrait<OpTrait::ResultsBroadcastableShape>() ||
+        isa<tosa::MulOp>(op))
+      equalizeRanks(op);
+    hideEmptySizes(op);
     if (isa<tosa::AvgPool2dOp, tosa::Conv2DOp, tosa::Conv3DOp,
             tosa::DepthwiseConv2DOp, tosa::MaxPool2dOp>(op))
       hideImageSizes(op);

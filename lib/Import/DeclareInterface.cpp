@@ -85,6 +85,9 @@ static SmallVector<Type> getOutputTypes(func::FuncOp entry) {
 static bool hasStorageInC(Type element) {
   if (auto quantized = dyn_cast<quant::QuantizedType>(element))
     element = quantized.getStorageType();
+  // TOSA's odd widths are stored with their signs extended.
+  if (element.isSignlessInteger(4) || element.isSignlessInteger(48))
+    return true;
   if (auto integer = dyn_cast<IntegerType>(element))
     return llvm::is_contained({1U, 8U, 16U, 32U, 64U}, integer.getWidth());
   return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element);

@@ -14,6 +14,7 @@ void ingot::addImportPasses(OpPassManager &pm,
   pm.addPass(createDeclareInterfacePass({llvm::to_vector(dimensions)}));
   pm.addPass(createCheckModelPass());
   pm.addNestedPass<func::FuncOp>(createDropSignednessPass());
+  pm.addNestedPass<func::FuncOp>(createWidenIntegersPass());
   pm.addNestedPass<func::FuncOp>(createLowerTosaPass());
   pm.addPass(createRefineShapesPass());
   addNormalizePasses(pm);

@@ -15,7 +15,7 @@ func.func @main() -> f32 {
 
 // -----
 
-// expected-error @below {{expected the input 'input1' to hold booleans, integers of 8, 16, 32 or 64 bits, f16, bf16, f32 or f64, found 'i4'}}
-func.func @main(%x: tensor<2xf32>, %y: tensor<2xi4>) {
+// expected-error @below {{expected the input 'input1' to hold booleans, integers of 8, 16, 32 or 64 bits, f16, bf16, f32 or f64, found 'i7'}}
+func.func @main(%x: tensor<2xf32>, %y: tensor<2xi7>) {
   return
 }

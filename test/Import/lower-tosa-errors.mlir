@@ -37,8 +37,25 @@ func.func @unranked(%x: tensor<*xf32>) -> tensor<*xf32> {
 
 // -----
 
-func.func @integer_power(%x: tensor<4xi32>) -> tensor<4xi32> {
-  // expected-error @below {{tosa.pow: not supported for '(tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>'}}
-  %0 = tosa.pow %x, %x : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+func.func @integer_exponential(%x: tensor<4xi32>) -> tensor<4xi32> {
+  // expected-error @below {{tosa.exp: not supported for '(tensor<4xi32>) -> tensor<4xi32>'}}
+  %0 = tosa.exp %x : (tensor<4xi32>) -> tensor<4xi32>
   return %0 : tensor<4xi32>
+}
+
+// -----
+
+func.func @short_table(%x: tensor<4xi8>, %table: tensor<255xi8>) -> tensor<4xi8> {
+  // expected-error @below {{tosa.table: the table's size and the one for its type must be equal, found 255 and 256}}
+  %0 = tosa.table %x, %table : (tensor<4xi8>, tensor<255xi8>) -> tensor<4xi8>
+  return %0 : tensor<4xi8>
+}
+
+// -----
+
+func.func @shape_divided_by_zero() {
+  %zero = tosa.const_shape {values = dense<0> : tensor<1xindex>} : () -> !tosa.shape<1>
+  // expected-error @below {{tosa.div_floor_shape: a divisor must be at least 1, found 0}}
+  %0 = tosa.div_floor_shape %zero, %zero : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
+  return
 }

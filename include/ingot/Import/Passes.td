@@ -73,6 +73,23 @@ def DropSignednessPass : Pass<"ingot-drop-signedness", "func::FuncOp"> {
   }];
 }
 
+def WidenIntegersPass : Pass<"ingot-widen-integers", "func::FuncOp"> {
+  let summary = "Compute TOSA's i4 and i48 in the i8 and i64 that store them";
+  let description = [{
+    No vector holds integers of an odd width. TOSA leaves their overflow
+    unpredictable, so the ops that it defines on them take the wider type, as do
+    the function's arguments and results. Any other op keeps its types, behind
+    a `tosa.cast`.
+
+    ```mlir
+    tosa.matmul %a, %b, %za, %zb : (...) -> tensor<1x2x3xi48>
+    // becomes
+    tosa.matmul %a, %b, %za, %zb : (...) -> tensor<1x2x3xi64>
+    ```
+  }];
+  let dependentDialects = ["tosa::TosaDialect"];
+}
+
 def LowerTosaPass : Pass<"ingot-lower-tosa", "func::FuncOp"> {
   let summary = "Lower TOSA to `linalg.generic`, views and `scf`";
   let description = [{
@@ -86,7 +103,8 @@ def LowerTosaPass : Pass<"ingot-lower-tosa", "func::FuncOp"> {
     - A matrix product, convolution, pooling or reduction becomes one generic
       that accumulates into a `linalg.fill` of its identity, with its reduction
       loops last. A bias, a divisor or a narrowing is a second generic.
-    - Rare ops go through upstream's patterns.
+    - A `!tosa.shape` becomes sizes, which may be dynamic.
+    - `cond_if`, `while_loop` and `scatter` become `scf`.
 
     ```mlir
     %t = tosa.transpose %x {perms = array<i32: 1, 0>}

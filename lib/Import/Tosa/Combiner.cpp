@@ -47,13 +47,14 @@ Value Combiner::build(TosaBuilder &b, Value lhs, Value rhs) const {
   return arith::getReductionOp(kind, b, b.getLoc(), lhs, rhs);
 }
 
-Value from_tosa::buildSaturation(TosaBuilder &b, Value value, Type type) {
+Value from_tosa::buildSaturation(TosaBuilder &b, Value value, Type type,
+                                 bool isUnsigned) {
   Type wide = value.getType();
   if (wide == type)
     return value;
   unsigned bits = type.getIntOrFloatBitWidth();
-  int64_t low = b.isUnsigned() ? 0 : llvm::minIntN(bits);
-  int64_t high = llvm::maxIntN(b.isUnsigned() ? bits + 1 : bits);
+  int64_t low = isUnsigned ? 0 : llvm::minIntN(bits);
+  int64_t high = llvm::maxIntN(isUnsigned ? bits + 1 : bits);
   value = arith::MaxSIOp::create(b, value, b.getConstant(wide, low));
   value = arith::MinSIOp::create(b, value, b.getConstant(wide, high));
   return b.convert(value, type);

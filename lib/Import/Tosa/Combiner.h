@@ -26,8 +26,8 @@ struct Combiner {
   Value build(TosaBuilder &b, Value lhs, Value rhs) const;
 };
 
-/// Builds the nearest value to the i32 `value` that the integer `type` holds.
-Value buildSaturation(TosaBuilder &b, Value value, Type type);
+/// Builds the nearest value to the wider `value` that the integer `type` holds.
+Value buildSaturation(TosaBuilder &b, Value value, Type type, bool isUnsigned);
 
 } // namespace mlir::ingot::from_tosa
 

@@ -1,5 +1,7 @@
 //===- Contraction.cpp - Matrix products, convolutions --------------------===//
 
+#include "Contraction.h"
+
 #include "Combiner.h"
 #include "Lowerings.h"
 #include "Window.h"
@@ -8,17 +10,9 @@ using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::from_tosa;
 
-namespace {
-struct Factor {
-  Access access;
-  Value zeroPoint;
-};
-} // namespace
-
-/// Builds the sums of products, in the type that accumulates for `op`.
-static Value buildProducts(TosaBuilder &b, Operation *op,
-                           ArrayRef<Extent> shape, size_t reductions,
-                           const Factor &lhs, const Factor &rhs) {
+Value from_tosa::buildProducts(TosaBuilder &b, Operation *op,
+                               ArrayRef<Extent> shape, size_t reductions,
+                               const Factor &lhs, const Factor &rhs) {
   Combiner sum = Combiner::sum(getElementTypeOrSelf(op->getResult(0)));
   return b.buildReduction(
       shape, reductions, sum.getIdentity(b), {lhs.access, rhs.access},
@@ -50,9 +44,8 @@ FailureOr<Value> from_tosa::lower(tosa::MatMulOp op, TosaBuilder &b) {
   return b.convertTensor(sums, getElementTypeOrSelf(op.getType()));
 }
 
-/// Adds `bias` along the last axis of `sums`, and narrows them to `element`.
-static FailureOr<Value> buildBias(TosaBuilder &b, Value sums, Value bias,
-                                  Type element) {
+FailureOr<Value> from_tosa::buildBias(TosaBuilder &b, Value sums, Value bias,
+                                      Type element) {
   if (isZeroTensor(bias))
     return b.convertTensor(sums, element);
   Shape shape = getShape(sums);
@@ -75,9 +68,8 @@ static FailureOr<Value> buildBias(TosaBuilder &b, Value sums, Value bias,
       });
 }
 
-/// Returns the sizes of the filters of a convolution.
-static FailureOr<SmallVector<int64_t>> getFilterShape(TosaBuilder &b,
-                                                      Value filters) {
+FailureOr<SmallVector<int64_t>> from_tosa::getFilterShape(TosaBuilder &b,
+                                                          Value filters) {
   SmallVector<int64_t> sizes;
   for (const Extent &size : getShape(filters)) {
     if (size.getStatic().value_or(0) == 0)

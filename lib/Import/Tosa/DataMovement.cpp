@@ -2,7 +2,6 @@
 
 #include "Lowerings.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -20,20 +19,24 @@ static std::optional<int64_t> getDeclaredSize(Operation *op, int64_t axis) {
   return type.getDimSize(axis);
 }
 
-/// Returns a constant shape that has `count` elements, none below `minimum`.
-static FailureOr<SmallVector<int64_t>> getAmounts(TosaBuilder &b, Value shape,
-                                                  size_t count, int64_t minimum,
-                                                  StringRef what) {
-  FailureOr<SmallVector<int64_t>> amounts = b.getConstantShape(shape);
+/// Returns a shape that has `count` elements, none below `minimum`. Only a
+/// constant may be negative.
+static FailureOr<Shape> getAmounts(TosaBuilder &b, Value shape, size_t count,
+                                   int64_t minimum, StringRef what) {
+  FailureOr<Shape> amounts = b.getShapeOperand(shape);
   if (failed(amounts))
     return failure();
   if (amounts->size() != count)
     return b.refuse() << "expected " << count << " " << what << ", found "
                       << amounts->size();
-  for (int64_t amount : *amounts)
-    if (amount < minimum)
+  for (const Extent &amount : *amounts) {
+    if (amount.getStatic().value_or(minimum) < minimum)
       return b.refuse() << "expected " << what << " of at least " << minimum
-                        << ", found " << amount;
+                        << ", found " << amount.getFactor();
+    if (!amount.isStatic() &&
+        failed(b.sizes.requireNatural(amount, "the " + what)))
+      return failure();
+  }
   return amounts;
 }
 
@@ -47,7 +50,7 @@ FailureOr<Value> from_tosa::lower(tosa::IdentityOp op, TosaBuilder &) {
 
 FailureOr<Value> from_tosa::lower(tosa::ReshapeOp op, TosaBuilder &b) {
   size_t rank = cast<tosa::shapeType>(op.getShape().getType()).getRank();
-  FailureOr<SmallVector<int64_t>> sizes =
+  FailureOr<Shape> sizes =
       getAmounts(b, op.getShape(), rank, kInferredSize, "sizes");
   if (failed(sizes))
     return failure();
@@ -55,12 +58,12 @@ FailureOr<Value> from_tosa::lower(tosa::ReshapeOp op, TosaBuilder &b) {
   std::optional<size_t> inferred;
   for (auto [axis, size] : llvm::enumerate(*sizes)) {
     if (size == kInferredSize)
-      size = getDeclaredSize(op, std::ssize(shape)).value_or(size);
+      size = getDeclaredSize(op, std::ssize(shape)).value_or(kInferredSize);
     if (size == kInferredSize && inferred)
       return b.refuse() << "cannot infer more than one size";
     if (size == kInferredSize)
       inferred = axis;
-    shape.push_back(size == kInferredSize ? 1 : size);
+    shape.push_back(size == kInferredSize ? Extent(1) : size);
   }
 
   Extent elements = product(getShape(op.getInput1()));
@@ -92,25 +95,30 @@ FailureOr<Value> from_tosa::lower(tosa::ReverseOp op, TosaBuilder &b) {
 
 FailureOr<Value> from_tosa::lower(tosa::SliceOp op, TosaBuilder &b) {
   View view = View::of(op.getInput1());
-  FailureOr<SmallVector<int64_t>> starts =
+  FailureOr<Shape> starts =
       getAmounts(b, op.getStart(), view.getRank(), 0, "starts");
   if (failed(starts))
     return failure();
-  FailureOr<SmallVector<int64_t>> sizes =
+  FailureOr<Shape> sizes =
       getAmounts(b, op.getSize(), view.getRank(), kInferredSize, "sizes");
   if (failed(sizes))
     return failure();
 
   for (int64_t axis : llvm::seq(view.getRank())) {
-    int64_t start = (*starts)[axis];
-    int64_t size = (*sizes)[axis];
-    bool takesRest = size == kInferredSize;
-    if (failed(b.sizes.requireAtLeast(
-            view.sizes[axis], takesRest ? start : start + size,
-            "the input's size along axis " + Twine(axis))))
+    const Extent &start = (*starts)[axis];
+    const Extent &whole = view.sizes[axis];
+    bool takesRest = (*sizes)[axis] == kInferredSize;
+    Extent end = takesRest ? start : b.sizes.add(start, (*sizes)[axis]);
+    std::string what = "the input's size along axis " + std::to_string(axis);
+    if (end != whole &&
+        failed(end.isStatic()
+                   ? b.sizes.requireAtLeast(whole, end.getFactor(), what)
+                   : b.sizes.requireNatural(b.sizes.add(whole, end * -1),
+                                            what + ", less the slice's end,")))
       return failure();
-    view = view.slice(axis, start,
-                      takesRest ? b.sizes.add(view.sizes[axis], -start) : size);
+    view =
+        view.slice(axis, start,
+                   takesRest ? b.sizes.add(whole, start * -1) : (*sizes)[axis]);
   }
   return view.build(b, b.getLoc());
 }
@@ -118,8 +126,8 @@ FailureOr<Value> from_tosa::lower(tosa::SliceOp op, TosaBuilder &b) {
 FailureOr<Value> from_tosa::lower(tosa::TileOp op, TosaBuilder &b) {
   View view = View::of(op.getInput1());
   Shape shape = view.sizes;
-  FailureOr<SmallVector<int64_t>> multiples = getAmounts(
-      b, op.getMultiples(), shape.size(), kInferredSize, "multiples");
+  FailureOr<Shape> multiples = getAmounts(b, op.getMultiples(), shape.size(),
+                                          kInferredSize, "multiples");
   if (failed(multiples))
     return failure();
   for (int64_t axis : llvm::reverse(llvm::seq(view.getRank()))) {
@@ -141,11 +149,12 @@ FailureOr<Value> from_tosa::lower(tosa::TileOp op, TosaBuilder &b) {
 
 FailureOr<Value> from_tosa::lower(tosa::PadOp op, TosaBuilder &b) {
   size_t rank = op.getInput1().getType().getRank();
-  FailureOr<SmallVector<int64_t>> padding =
+  FailureOr<Shape> padding =
       getAmounts(b, op.getPadding(), 2 * rank, 0, "amounts of padding");
   if (failed(padding))
     return failure();
-  return b.buildPad(op.getInput1(), *padding, b.getScalar(op.getPadConst()));
+  return b.buildDynamicPad(op.getInput1(), *padding,
+                           b.getScalar(op.getPadConst()));
 }
 
 FailureOr<Value> from_tosa::lower(tosa::ConcatOp op, TosaBuilder &b) {
@@ -161,21 +170,4 @@ FailureOr<Value> from_tosa::lower(tosa::ConcatOp op, TosaBuilder &b) {
   if (inputs.size() == 1)
     return inputs.front();
   return tensor::ConcatOp::create(b, op.getAxis(), inputs).getResult();
-}
-
-FailureOr<Value> from_tosa::lower(tosa::GatherOp op, TosaBuilder &b) {
-  Shape values = getShape(op.getValues());
-  Shape indices = getShape(op.getIndices());
-  if (failed(b.sizes.unify(values[0], indices[0],
-                           "the batch sizes of the values and the indices")))
-    return failure();
-  return b.buildMap(
-      {indices[0], indices[1], values[2]}, getElementTypeOrSelf(op.getValues()),
-      Access{op.getIndices(), b.getLoops(2)}, [&](ValueRange x) -> Value {
-        Value batch = linalg::IndexOp::create(b, 0);
-        Value row = arith::IndexCastOp::create(b, b.getIndexType(), x[0]);
-        Value column = linalg::IndexOp::create(b, 2);
-        return tensor::ExtractOp::create(b, op.getValues(),
-                                         ValueRange{batch, row, column});
-      });
 }

@@ -34,15 +34,19 @@ static FailureOr<Shape> broadcastShapes(TosaBuilder &b, ValueRange inputs) {
   return shape;
 }
 
-std::optional<FailureOr<Value>> from_tosa::lowerElementwise(Operation *op,
-                                                            TosaBuilder &b) {
+FailureOr<Value> from_tosa::lowerElementwise(Operation *op, TosaBuilder &b) {
   Formula formula = getFormula(op, b);
   if (!formula)
-    return std::nullopt;
+    return b.refuse() << "not supported for "
+                      << b.getFunctionType(op->getOperandTypes(),
+                                           op->getResultTypes());
+  // `tosa.apply_scale` also stands in the bodies of linalg ops.
+  if (!isa<TensorType>(op->getResult(0).getType()))
+    return formula(op->getOperands());
   ValueRange inputs = getElementwiseInputs(op);
   FailureOr<Shape> shape = broadcastShapes(b, inputs);
   if (failed(shape))
-    return FailureOr<Value>(failure());
+    return failure();
   SmallVector<Access> accesses;
   for (Value input : inputs)
     accesses.push_back(b.broadcast(input, *shape, b.getLoops(shape->size())));

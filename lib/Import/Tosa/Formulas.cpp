@@ -8,6 +8,7 @@
 #include "Formulas.h"
 
 #include "Combiner.h"
+#include "Scaling.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -98,9 +99,7 @@ static Value buildIntegerProduct(TosaBuilder &b, tosa::MulOp op, ValueRange x) {
   Value rhs = b.convert(x[1], type, b.isUnsigned());
   if (!type.isInteger(32) || isZeroTensor(op.getShift()))
     return arith::MulIOp::create(b, lhs, rhs);
-  return tosa::ApplyScaleOp::create(b, type, lhs, rhs,
-                                    b.getScalar(op.getShift()),
-                                    tosa::RoundingMode::SINGLE_ROUND);
+  return buildScaled(b, type, lhs, rhs, b.getScalar(op.getShift()));
 }
 
 /// TOSA leaves a quotient that does not exist unpredictable, but the processor
@@ -125,17 +124,25 @@ static Value buildIntegerNegation(TosaBuilder &b, tosa::NegateOp op, Value x) {
   Value centered = b.widen(x, wide, op.getInput1Zp());
   Value zeroPoint =
       b.convert(b.getScalar(op.getOutputZp()), wide, b.isUnsigned());
-  return buildSaturation(b, arith::SubIOp::create(b, zeroPoint, centered),
-                         type);
+  return buildSaturation(b, arith::SubIOp::create(b, zeroPoint, centered), type,
+                         b.isUnsigned());
+}
+
+template <typename ShiftOp>
+static Formula shift(TosaBuilder &b) {
+  return [&b](ValueRange x) -> Value {
+    return ShiftOp::create(b, x[0], buildShiftAmount(b, x[1]));
+  };
 }
 
 /// Shifts right, and adds the last bit that was shifted out.
 static Value buildRoundingShift(TosaBuilder &b, ValueRange x) {
+  Value amount = buildShiftAmount(b, x[1]);
   Value one = b.getConstant(x[0].getType(), 1);
   Value doubled = arith::ShLIOp::create(b, x[0], one);
   Value lastBit =
-      arith::AndIOp::create(b, arith::ShRSIOp::create(b, doubled, x[1]), one);
-  return arith::AddIOp::create(b, arith::ShRSIOp::create(b, x[0], x[1]),
+      arith::AndIOp::create(b, arith::ShRSIOp::create(b, doubled, amount), one);
+  return arith::AddIOp::create(b, arith::ShRSIOp::create(b, x[0], amount),
                                lastBit);
 }
 
@@ -151,6 +158,13 @@ static Formula getIntegerFormula(Operation *op, TosaBuilder &b) {
       .Case([&](tosa::AbsOp) { return justOp<math::AbsIOp>(b); })
       .Case([&](tosa::AddOp) { return justOp<arith::AddIOp>(b); })
       .Case([&](tosa::SubOp) { return justOp<arith::SubIOp>(b); })
+      .Case([&](tosa::PowOp) { return justOp<math::IPowIOp>(b); })
+      .Case([&](tosa::ApplyScaleOp scale) {
+        Type type = getElementTypeOrSelf(scale.getType());
+        return [&b, type, mode = scale.getRoundingMode()](ValueRange x) {
+          return buildScaled(b, type, x[0], x[1], x[2], mode);
+        };
+      })
       .Case([&](tosa::ClzOp) { return justOp<math::CountLeadingZerosOp>(b); })
       .Case<tosa::BitwiseAndOp, tosa::LogicalAndOp>(
           [&](auto) { return justOp<arith::AndIOp>(b); })
@@ -161,12 +175,11 @@ static Formula getIntegerFormula(Operation *op, TosaBuilder &b) {
       .Case<tosa::BitwiseNotOp, tosa::LogicalNotOp>([&](auto) {
         return [&b](ValueRange x) { return buildComplement(b, x[0]); };
       })
-      .Case([&](tosa::LogicalLeftShiftOp) { return justOp<arith::ShLIOp>(b); })
-      .Case(
-          [&](tosa::LogicalRightShiftOp) { return justOp<arith::ShRUIOp>(b); })
-      .Case([&](tosa::ArithmeticRightShiftOp shift) -> Formula {
-        if (!shift.getRound())
-          return justOp<arith::ShRSIOp>(b);
+      .Case([&](tosa::LogicalLeftShiftOp) { return shift<arith::ShLIOp>(b); })
+      .Case([&](tosa::LogicalRightShiftOp) { return shift<arith::ShRUIOp>(b); })
+      .Case([&](tosa::ArithmeticRightShiftOp right) -> Formula {
+        if (!right.getRound())
+          return shift<arith::ShRSIOp>(b);
         return [&b](ValueRange x) { return buildRoundingShift(b, x); };
       })
       .Case([&](tosa::EqualOp) {
@@ -247,7 +260,7 @@ static Value buildCast(TosaBuilder &b, Value x, Type type) {
 }
 
 Formula from_tosa::getFormula(Operation *op, TosaBuilder &b) {
-  if (op->getNumOperands() == 0)
+  if (op->getNumOperands() == 0 || isa<VectorType>(op->getOperand(0).getType()))
     return nullptr;
   Type element = getElementTypeOrSelf(op->getOperand(0));
   return llvm::TypeSwitch<Operation *, Formula>(op)

@@ -62,9 +62,13 @@ static LogicalResult refineOperands(Operation *op, TosaBuilder &b) {
   return learnedRank ? op->getName().verifyInvariants(op) : success();
 }
 
-/// Replaces the result of `op` by `value`, after checking its declared sizes.
-static LogicalResult replaceResult(Operation *op, Value value, TosaBuilder &b) {
-  Type declared = op->getResult(0).getType();
+/// Replaces `result` by `value`, after checking its declared sizes.
+static LogicalResult replaceResult(Value result, Value value, TosaBuilder &b) {
+  Type declared = result.getType();
+  if (value.getType() == declared) {
+    result.replaceAllUsesWith(value);
+    return success();
+  }
   if (!tensor::CastOp::areCastCompatible(value.getType(), declared))
     return b.refuse() << "its operands give a result of type "
                       << value.getType() << ", but the model says " << declared;
@@ -88,55 +92,69 @@ static LogicalResult replaceResult(Operation *op, Value value, TosaBuilder &b) {
   }
   if (value.getType() != declared)
     value = tensor::CastOp::create(b, declared, value);
-  op->replaceAllUsesWith(ValueRange(value));
-  op->erase();
+  result.replaceAllUsesWith(value);
   return success();
 }
 
-static LogicalResult lowerTosaOp(Operation *op, TosaBuilder &b,
-                                 const UpstreamLowering &upstream) {
+static Results asResults(FailureOr<Value> value) {
+  return failed(value) ? Results(failure()) : SmallVector<Value>{*value};
+}
+
+static Results buildLowering(Operation *op, TosaBuilder &b) {
+  return llvm::TypeSwitch<Operation *, Results>(op)
+      .Case<tosa::FFT2dOp, tosa::IfOp, tosa::RFFT2dOp, tosa::WhileOp>(
+          [&](auto known) { return lower(known, b); })
+      .Case<tosa::ArgMaxOp, tosa::AvgPool2dOp, tosa::ConcatOp, tosa::ConstOp,
+            tosa::Conv2DOp, tosa::Conv3DOp, tosa::DepthwiseConv2DOp,
+            tosa::GatherOp, tosa::IdentityOp, tosa::MatMulOp, tosa::MaxPool2dOp,
+            tosa::PadOp, tosa::ReduceAllOp, tosa::ReduceAnyOp,
+            tosa::ReduceMaxOp, tosa::ReduceMinOp, tosa::ReduceProductOp,
+            tosa::ReduceSumOp, tosa::RescaleOp, tosa::ReshapeOp, tosa::ResizeOp,
+            tosa::ReverseOp, tosa::ScatterOp, tosa::SliceOp, tosa::TableOp,
+            tosa::TileOp, tosa::TransposeConv2DOp, tosa::TransposeOp>(
+          [&](auto known) { return asResults(lower(known, b)); })
+      .Default([&](Operation *) { return asResults(lowerElementwise(op, b)); });
+}
+
+static LogicalResult lowerTosaOp(Operation *op, TosaBuilder &b) {
   b.moveTo(op);
   // The operands of control flow must keep the types of its block arguments.
   if (op->getNumRegions() == 0 && failed(refineOperands(op, b)))
     return failure();
-  auto result =
-      llvm::TypeSwitch<Operation *, std::optional<FailureOr<Value>>>(op)
-          .Case<tosa::AvgPool2dOp, tosa::ConcatOp, tosa::ConstOp,
-                tosa::Conv2DOp, tosa::Conv3DOp, tosa::DepthwiseConv2DOp,
-                tosa::GatherOp, tosa::IdentityOp, tosa::MatMulOp,
-                tosa::MaxPool2dOp, tosa::PadOp, tosa::ReduceAllOp,
-                tosa::ReduceAnyOp, tosa::ReduceMaxOp, tosa::ReduceMinOp,
-                tosa::ReduceProductOp, tosa::ReduceSumOp, tosa::ReshapeOp,
-                tosa::ResizeOp, tosa::ReverseOp, tosa::SliceOp, tosa::TileOp,
-                tosa::TransposeOp>([&](auto known) { return lower(known, b); })
-          .Default([&](Operation *) { return lowerElementwise(op, b); });
-  if (!result)
-    return upstream.replace(op, b);
-  return failed(*result) ? failure() : replaceResult(op, **result, b);
+  // A shape stays until its users have gone, since their verifiers need it.
+  if (op->hasTrait<OpTrait::tosa::TosaShapeOperator>()) {
+    FailureOr<Shape> sizes = evaluateShape(op, b);
+    if (succeeded(sizes))
+      b.shapes[op->getResult(0)] = *sizes;
+    return sizes;
+  }
+  Results values = buildLowering(op, b);
+  if (failed(values))
+    return failure();
+  for (auto [result, value] : llvm::zip_equal(op->getResults(), *values))
+    if (failed(replaceResult(result, value, b)))
+      return failure();
+  op->erase();
+  return success();
 }
 
-/// Returns whether `op` is TOSA, other than a shape, which dies with its users.
-static bool needsLowering(Operation *op) {
-  return isa_and_present<tosa::TosaDialect>(op->getDialect()) &&
-         !llvm::any_of(op->getResultTypes(), llvm::IsaPred<tosa::shapeType>);
-}
-
-static LogicalResult lowerBlock(Block &block, TosaBuilder &b,
-                                const UpstreamLowering &upstream) {
+static LogicalResult lowerBlock(Block &block, TosaBuilder &b) {
   for (Block::iterator next = block.begin(); next != block.end();) {
     Operation *op = &*next++;
-    if (needsLowering(op)) {
-      // A lowering may leave simpler TOSA ops, so its ops are visited too.
+    if (isa_and_present<tosa::TosaDialect>(op->getDialect())) {
       Operation *previous = op->getPrevNode();
-      if (failed(lowerTosaOp(op, b, upstream)))
+      bool hasRegions = op->getNumRegions() != 0;
+      if (failed(lowerTosaOp(op, b)))
         return failure();
-      next = previous ? std::next(previous->getIterator()) : block.begin();
+      // The regions, which are still TOSA, now belong to one of the new ops.
+      if (hasRegions)
+        next = previous ? std::next(previous->getIterator()) : block.begin();
       continue;
     }
     for (Region &region : op->getRegions())
       for (Block &nested : region) {
-        TosaBuilder inner(op->getLoc(), b.sizes);
-        if (failed(lowerBlock(nested, inner, upstream)))
+        TosaBuilder inner(op->getLoc(), b);
+        if (failed(lowerBlock(nested, inner)))
           return failure();
       }
   }
@@ -147,10 +165,10 @@ namespace {
 struct LowerTosa : ingot::impl::LowerTosaPassBase<LowerTosa> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    UpstreamLowering upstream(&getContext());
+    DenseMap<Value, Shape> shapes;
     for (Block &block : function.getBody()) {
-      TosaBuilder b(function.getLoc());
-      if (failed(lowerBlock(block, b, upstream)))
+      TosaBuilder b(function.getLoc(), shapes);
+      if (failed(lowerBlock(block, b)))
         return signalPassFailure();
     }
     function.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {

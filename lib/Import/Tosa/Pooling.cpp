@@ -2,6 +2,7 @@
 
 #include "Combiner.h"
 #include "Lowerings.h"
+#include "Scaling.h"
 #include "Window.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -90,8 +91,7 @@ static Value buildIntegerAverage(TosaBuilder &b, Value sum, Value count) {
   Value shift = b.createOrFold<arith::TruncIOp>(
       b.getI8Type(),
       b.createOrFold<arith::AddIOp>(bits, b.getConstant(i32, 30)));
-  return tosa::ApplyScaleOp::create(b, i32, sum, multiplier, shift,
-                                    tosa::RoundingMode::SINGLE_ROUND);
+  return buildScaled(b, i32, sum, multiplier, shift);
 }
 
 FailureOr<Value> from_tosa::lower(tosa::AvgPool2dOp op, TosaBuilder &b) {
@@ -120,6 +120,7 @@ FailureOr<Value> from_tosa::lower(tosa::AvgPool2dOp op, TosaBuilder &b) {
         Value average = buildIntegerAverage(b, x[0], count);
         Value zeroPoint =
             b.convert(b.getScalar(op.getOutputZp()), sum.type, b.isUnsigned());
-        return buildSaturation(b, sum.build(b, average, zeroPoint), element);
+        return buildSaturation(b, sum.build(b, average, zeroPoint), element,
+                               b.isUnsigned());
       });
 }

@@ -38,11 +38,29 @@ InFlightDiagnostic Sizes::refuse() {
 Extent Sizes::add(const Extent &lhs, const Extent &rhs) {
   if (lhs.isStatic() && rhs.isStatic())
     return lhs.getFactor() + rhs.getFactor();
-  if (rhs == 0)
-    return lhs;
+  if (lhs == 0 || rhs == 0)
+    return lhs == 0 ? rhs : lhs;
   return buildOnce(Kind::Sum, lhs, rhs, [&](Value left, Value right) -> Value {
     return arith::AddIOp::create(b, left, right);
   });
+}
+
+Extent Sizes::max(const Extent &lhs, const Extent &rhs) {
+  if (lhs.isStatic() && rhs.isStatic())
+    return std::max(lhs.getFactor(), rhs.getFactor());
+  return buildOnce(Kind::Maximum, lhs, rhs,
+                   [&](Value left, Value right) -> Value {
+                     return arith::MaxSIOp::create(b, left, right);
+                   });
+}
+
+Extent Sizes::min(const Extent &lhs, const Extent &rhs) {
+  if (lhs.isStatic() && rhs.isStatic())
+    return std::min(lhs.getFactor(), rhs.getFactor());
+  return buildOnce(Kind::Minimum, lhs, rhs,
+                   [&](Value left, Value right) -> Value {
+                     return arith::MinSIOp::create(b, left, right);
+                   });
 }
 
 Extent Sizes::divide(const Extent &size, const Extent &divisor) {
@@ -50,7 +68,8 @@ Extent Sizes::divide(const Extent &size, const Extent &divisor) {
     return *exact;
   if (size.isStatic() && divisor.isStatic())
     return size.getFactor() / divisor.getFactor();
-  return buildOnce(Kind::Quotient, size, divisor,
+  // Sizes may be computed before they are checked, and must not trap then.
+  return buildOnce(Kind::Quotient, size, max(divisor, 1),
                    [&](Value left, Value right) -> Value {
                      return arith::DivSIOp::create(b, left, right);
                    });
@@ -133,9 +152,25 @@ LogicalResult Sizes::requireAtLeast(const Extent &size, int64_t minimum,
   std::string message = (what + " must be at least " + Twine(minimum)).str();
   if (size.isStatic())
     return refuse() << message << ", found " << size.getFactor();
+  buildAtLeast(size, minimum, message);
+  return success();
+}
+
+LogicalResult Sizes::requireNatural(const Extent &amount, const Twine &what) {
+  bool isProductOfSizes =
+      amount.getFactor() >= 0 &&
+      llvm::all_of(amount.getAtoms(),
+                   [](const Extent::Atom &atom) { return atom.axis >= 0; });
+  if (amount.isStatic() || isProductOfSizes)
+    return requireAtLeast(amount, 0, what);
+  buildAtLeast(amount, 0, what + " must be at least 0");
+  return success();
+}
+
+void Sizes::buildAtLeast(const Extent &size, int64_t minimum,
+                         const Twine &message) {
   buildOnce(Kind::AtLeast, size, minimum, [&](Value left, Value right) {
     return buildAssert(
         arith::CmpIOp::create(b, CmpIPredicate::sge, left, right), message);
   });
-  return success();
 }

@@ -24,6 +24,8 @@ public:
   void setSubject(Operation *op) { subject = op->getName().getStringRef(); }
 
   Extent add(const Extent &lhs, const Extent &rhs);
+  Extent max(const Extent &lhs, const Extent &rhs);
+  Extent min(const Extent &lhs, const Extent &rhs);
 
   /// Returns the quotient, rounded down, of a size and a positive divisor.
   Extent divide(const Extent &size, const Extent &divisor);
@@ -40,12 +42,24 @@ public:
   FailureOr<Extent> unify(const Extent &lhs, const Extent &rhs,
                           const Twine &what);
 
-  /// Checks that `size` is at least `minimum`.
+  /// Checks that `size` is at least `minimum`. A dynamic size is taken not to
+  /// be negative.
   LogicalResult requireAtLeast(const Extent &size, int64_t minimum,
                                const Twine &what);
 
+  /// Checks that `amount`, which the model computes, is not negative.
+  LogicalResult requireNatural(const Extent &amount, const Twine &what);
+
 private:
-  enum class Kind : uint8_t { Sum, Quotient, Step, Equal, AtLeast };
+  enum class Kind : uint8_t {
+    Sum,
+    Maximum,
+    Minimum,
+    Quotient,
+    Step,
+    Equal,
+    AtLeast
+  };
   struct Built {
     Kind kind;
     Extent lhs, rhs, result;
@@ -59,6 +73,7 @@ private:
   Extent buildOnce(Kind kind, const Extent &lhs, const Extent &rhs,
                    function_ref<Value(Value, Value)> build);
   Shape getBroadcastSources(const Extent &size) const;
+  void buildAtLeast(const Extent &size, int64_t minimum, const Twine &message);
   Value buildIsOne(Value size);
   Value buildAssert(Value condition, const Twine &message);
   InFlightDiagnostic refuse();

@@ -27,11 +27,21 @@ bool TosaBuilder::getFlag(StringRef name) const {
   return flag && flag.getValue();
 }
 
+FailureOr<Shape> TosaBuilder::getShapeOperand(Value shape) {
+  auto found = shapes.find(shape);
+  if (found == shapes.end())
+    return refuse() << "expected each shape operand to come from a shape op";
+  return found->second;
+}
+
 FailureOr<SmallVector<int64_t>> TosaBuilder::getConstantShape(Value shape) {
-  DenseIntElementsAttr elements;
-  if (!matchPattern(shape, m_Constant(&elements)))
-    return refuse() << "expected each shape operand to be a tosa.const_shape";
-  return llvm::to_vector(elements.getValues<int64_t>());
+  FailureOr<Shape> elements = getShapeOperand(shape);
+  if (failed(elements))
+    return failure();
+  if (!llvm::all_of(*elements, std::mem_fn(&Extent::isStatic)))
+    return refuse() << "expected a shape that is known at compile time";
+  return llvm::to_vector_of<int64_t>(
+      llvm::map_range(*elements, std::mem_fn(&Extent::getFactor)));
 }
 
 SmallVector<AffineExpr> TosaBuilder::getLoops(size_t count, size_t first) {
@@ -96,12 +106,17 @@ Value TosaBuilder::buildReduction(ArrayRef<Extent> shape, size_t reductions,
 
 Value TosaBuilder::buildPad(Value tensor, ArrayRef<int64_t> padding,
                             Value scalar) {
-  if (llvm::all_of(padding, [](int64_t amount) { return amount == 0; }))
+  return buildDynamicPad(tensor, llvm::to_vector_of<Extent>(padding), scalar);
+}
+
+Value TosaBuilder::buildDynamicPad(Value tensor, ArrayRef<Extent> padding,
+                                   Value scalar) {
+  if (llvm::all_of(padding, [](const Extent &amount) { return amount == 0; }))
     return tensor;
   SmallVector<OpFoldResult> low;
   SmallVector<OpFoldResult> high;
   for (auto [index, amount] : llvm::enumerate(padding))
-    (index % 2 == 0 ? low : high).push_back(getIndexAttr(amount));
+    (index % 2 == 0 ? low : high).push_back(amount.build(*this, getLoc()));
   return tensor::PadOp::create(*this, Type(), tensor, low, high, scalar);
 }
 

@@ -20,10 +20,13 @@ public:
   /// Computes a scalar from one element of each input.
   using Body = function_ref<Value(ValueRange elements)>;
 
-  explicit TosaBuilder(Location loc)
-      : ImplicitLocOpBuilder(loc, loc.getContext()), sizes(*this) {}
-  TosaBuilder(Location loc, const Sizes &outer)
-      : ImplicitLocOpBuilder(loc, loc.getContext()), sizes(*this, outer) {}
+  TosaBuilder(Location loc, DenseMap<Value, Shape> &shapes)
+      : ImplicitLocOpBuilder(loc, loc.getContext()), sizes(*this),
+        shapes(shapes) {}
+  /// Starts with what `outer` knows, for a region that it dominates.
+  TosaBuilder(Location loc, const TosaBuilder &outer)
+      : ImplicitLocOpBuilder(loc, loc.getContext()), sizes(*this, outer.sizes),
+        shapes(outer.shapes) {}
 
   /// Starts on the lowering of `op`.
   void moveTo(Operation *op);
@@ -36,6 +39,9 @@ public:
   bool isResultUnsigned() const { return getFlag("output_unsigned"); }
 
   /// Returns the elements of a `!tosa.shape` operand.
+  FailureOr<Shape> getShapeOperand(Value shape);
+
+  /// The same, for an operand that must be known at compile time.
   FailureOr<SmallVector<int64_t>> getConstantShape(Value shape);
 
   /// Returns the loops from `first` on, as indices.
@@ -58,6 +64,7 @@ public:
   /// Builds a `tensor.pad` unless all of `padding`, which has a low and a high
   /// amount for each axis, is zero.
   Value buildPad(Value tensor, ArrayRef<int64_t> padding, Value scalar);
+  Value buildDynamicPad(Value tensor, ArrayRef<Extent> padding, Value scalar);
 
   /// Converts each element of `tensor`, if it has another type than `element`.
   Value convertTensor(Value tensor, Type element);
@@ -75,6 +82,8 @@ public:
   Value getConstant(Type type, int64_t value);
 
   Sizes sizes;
+  /// What each `!tosa.shape` so far holds.
+  DenseMap<Value, Shape> &shapes;
 
 private:
   bool getFlag(StringRef name) const;
