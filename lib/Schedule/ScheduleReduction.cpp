@@ -11,6 +11,7 @@
 #include "RegisterTile.h"
 #include "Schedules.h"
 #include "ingot/Dialect/Weights.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -86,6 +87,10 @@ static TileProblem getTileProblem(const Nest &nest, const Schedule &s) {
     else
       ++(alongRows ? problem.tileOperands : problem.vectorOperands);
   }
+  // Rows that look up their operands share none, and each pays for its own
+  // positions. One wide row pays once.
+  if (llvm::any_of(nest.head.ops, llvm::IsaPred<tensor::ExtractOp>))
+    problem.rows = 1;
   return problem;
 }
 
