@@ -19,6 +19,13 @@ if(Python3_FOUND AND INGOT_LIT)
   add_test(NAME lit COMMAND ${INGOT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
 endif()
 
+# What the tests of compile time count instructions with.
+add_executable(ingot-count-work Work/CountWork.cpp)
+target_link_libraries(ingot-count-work PRIVATE IngotOutput IngotPipeline)
+add_library(ingot-clock MODULE Work/Clock.c)
+set_target_properties(ingot-clock PROPERTIES PREFIX ""
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
 if(Python3_FOUND)
   add_test(NAME integration COMMAND Python3::Interpreter -m pytest
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
