@@ -39,6 +39,7 @@ static LibraryInfo readSymbols(const std::string &path) {
                          "compiled, but it has " +
                          std::to_string(models.size()));
   LibraryInfo info{models.front().str()};
+  info.isRISCV = file->getBinary()->makeTriple().isRISCV();
   if (symbols.contains("__asan_init"))
     info.sanitizer = Sanitizer::Address;
   else if (symbols.contains("__tsan_init"))
@@ -71,12 +72,42 @@ static const ingot_descriptor &openLibrary(const std::string &path,
   return *reinterpret_cast<const ingot_descriptor *(*)()>(function)();
 }
 
+void ingot::checkEmulatorOptions(bool isRISCV,
+                                 const EmulatorOptions &emulator) {
+  if (!isRISCV && (emulator.vlen || emulator.fillsAgnostic))
+    throw runtime::Error("--vlen and --agnostic are for RISC-V code");
+}
+
+void ingot::blameModel(const std::string &path, function_ref<void()> action) {
+  try {
+    action();
+  } catch (const runtime::Error &error) {
+    throw runtime::Error(path + ": " + error.what());
+  }
+}
+
+/// Loads the library at `path`, which came from the user's file `origin`.
+static LoadedModel loadLibrary(const std::string &path,
+                               const std::string &origin,
+                               const LibraryInfo &library,
+                               const EmulatorOptions &emulator) {
+  checkEmulatorOptions(library.isRISCV, emulator);
+  if (!library.isRISCV)
+    return {&openLibrary(path, library.modelName)};
+  std::unique_ptr<EmulatedModel> model;
+  blameModel(origin, [&] {
+    model = std::make_unique<EmulatedModel>(path, library.modelName, emulator);
+  });
+  return {&model->getDescriptor(), std::move(model)};
+}
+
 static void applyToLibrary(const CompileOptions &options,
                            const ingot_descriptor &model,
                            const std::string &path,
                            runtime::CallOptions &call) {
   const std::optional<Target> &target = options.pipeline.target;
-  if (!options.output.cpu.empty() || (target && target->name != model.target))
+  if (!options.output.cpu.empty() || (target && target->name != model.target) ||
+      !options.target.march.empty() || !options.target.mabi.empty())
     throw runtime::Error(path + ": this library is already compiled, for " +
                          model.target);
   if (options.timePasses)
@@ -93,33 +124,34 @@ static void applyToLibrary(const CompileOptions &options,
   }
 }
 
-static const ingot_descriptor *compileAndOpen(const std::string &path,
-                                              const CompileOptions &options) {
+static FailureOr<LoadedModel> compileAndLoad(const std::string &path,
+                                             const CompileOptions &options,
+                                             const EmulatorOptions &emulator) {
   Compiler compiler(path, options.timePasses);
   ModuleOp module = compiler.load();
   if (!module ||
       failed(runPipeline(module, options.pipeline, compiler.getTimer())))
-    return nullptr;
+    return failure();
   std::unique_ptr<ScratchFolder> scratch =
       ScratchFolder::create(module.getLoc());
   if (!scratch)
-    return nullptr;
+    return failure();
   std::string library = scratch->addFile("model.so");
   OutputOptions output = {OutputKind::Shared, "model", options.output.cpu};
   if (failed(writeOutput(module, output, library, compiler.getTimer())))
-    return nullptr;
-  return &openLibrary(library, output.name);
+    return failure();
+  return loadLibrary(library, path, readSymbols(library), emulator);
 }
 
-const ingot_descriptor *ingot::loadLibraryOrModel(const std::string &path,
-                                                  const CompileOptions &options,
-                                                  runtime::CallOptions &call) {
+FailureOr<LoadedModel> ingot::loadLibraryOrModel(
+    const std::string &path, const CompileOptions &options,
+    const EmulatorOptions &emulator, runtime::CallOptions &call) {
   std::optional<LibraryInfo> library = inspectLibrary(path);
   if (options.output.sanitizer || (library && library->sanitizer))
     throw runtime::Error(path + ": sanitized code works only with 'ingot run'");
   if (!library)
-    return compileAndOpen(path, options);
-  const ingot_descriptor &model = openLibrary(path, library->modelName);
-  applyToLibrary(options, model, path, call);
-  return &model;
+    return compileAndLoad(path, options, emulator);
+  LoadedModel model = loadLibrary(path, path, *library, emulator);
+  applyToLibrary(options, *model.descriptor, path, call);
+  return model;
 }

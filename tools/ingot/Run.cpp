@@ -16,14 +16,16 @@ static constexpr char kRunHelp[] =
     R"(Usage: ingot run MODEL|LIB.so --input X.npy ... --output Y.npy ... [OPTIONS]
 
 Runs a model, or a library that ingot compile wrote, on NumPy files. The shapes
-of the inputs give the sizes of dynamic dimensions.)";
+of the inputs give the sizes of dynamic dimensions. RISC-V code runs under
+qemu.)";
 
 static constexpr char kBenchHelp[] =
     R"(Usage: ingot bench MODEL|LIB.so [OPTIONS]
 
 Times a model, or a library that ingot compile wrote. Inputs that are not given
 are made up: floats between -1 and 1, integers 0, and dynamic sizes 1 unless
---dim says otherwise.)";
+--dim says otherwise. For RISC-V it counts the instructions of one call on one
+thread, since qemu's time says nothing about a real core.)";
 
 /// Warming up takes this share of the measuring time.
 static constexpr double kWarmUpShare = 0.2;
@@ -33,13 +35,28 @@ static constexpr double kLeastSampleSeconds = 20e-6;
 
 static constexpr size_t kLeastSamples = 5;
 
-/// Calls `action`, and puts the model's `path` before what it throws.
-static void blameModel(const std::string &path, function_ref<void()> action) {
-  try {
-    action();
-  } catch (const runtime::Error &error) {
-    throw runtime::Error(path + ": " + error.what());
-  }
+static void addEmulatorOptions(runtime::CommandLine &commandLine,
+                               EmulatorOptions &options) {
+  commandLine.add(
+      "--vlen", "BITS",
+      "For RISC-V, the vector length of the core that qemu emulates: 128, 256, "
+      "512 or 1024. The default is 256.",
+      [&](const std::string &value) {
+        options.vlen = runtime::parseInteger(value, Qemu::kShortestVector,
+                                             Qemu::kLongestVector);
+        if (!llvm::isPowerOf2_64(*options.vlen))
+          throw runtime::Error("expected a power of two, but found " + value);
+      });
+  commandLine.add(
+      "--agnostic", "keep|ones",
+      "What that core leaves in the elements that RISC-V calls agnostic: those "
+      "in a tail or masked off. The default is keep.",
+      [&](const std::string &value) {
+        if (value != "keep" && value != "ones")
+          throw runtime::Error("expected keep or ones, but found '" + value +
+                               "'");
+        options.fillsAgnostic = value == "ones";
+      });
 }
 
 /// Refuses the options that would have `library`, at `path`, sanitized in
@@ -59,9 +76,11 @@ static void checkSanitizedLibrary(const LibraryInfo &library,
 LogicalResult ingot::runCommand(const runtime::Arguments &arguments) {
   runtime::RunOptions options;
   CompileOptions compileOptions;
+  EmulatorOptions emulator;
   runtime::CommandLine commandLine(kRunHelp);
   addRunOptions(commandLine, options);
   addCompileOptions(commandLine, compileOptions);
+  addEmulatorOptions(commandLine, emulator);
   std::optional<std::string> path =
       parseCommand(commandLine, arguments, compileOptions);
   if (!path)
@@ -73,17 +92,17 @@ LogicalResult ingot::runCommand(const runtime::Arguments &arguments) {
   if (library && library->sanitizer)
     sanitizer = library->sanitizer;
   if (sanitizer && !library)
-    return runSanitizedModel(compileOptions, options);
+    return runSanitizedModel(compileOptions, emulator, options);
   if (sanitizer) {
     checkSanitizedLibrary(*library, *path, compileOptions);
-    return runSanitizedLibrary(library->modelName, *sanitizer, options);
+    return runSanitizedLibrary(*library, emulator, options);
   }
 
-  const ingot_descriptor *model =
-      loadLibraryOrModel(*path, compileOptions, options.call);
-  if (!model)
+  FailureOr<LoadedModel> model =
+      loadLibraryOrModel(*path, compileOptions, emulator, options.call);
+  if (failed(model))
     return failure();
-  blameModel(*path, [&] { runOnFiles(*model, options); });
+  blameModel(*path, [&] { runOnFiles(*model->descriptor, options); });
   return success();
 }
 
@@ -127,6 +146,19 @@ static void measure(runtime::Call &call, double seconds, bool asJson) {
                << '\n';
 }
 
+static void countInstructions(runtime::Call &call, const EmulatedModel &model,
+                              bool asJson) {
+  call.run();
+  const char *format =
+      asJson ? R"({{"instructions": {0}, "vlen": {1}, "median_ms": null, )"
+               R"("threads": 1, "arena_bytes": {2}})"
+             : "{0} instructions under qemu (VLEN: {1}, threads: 1, arena: {2} "
+               "bytes)";
+  llvm::outs() << llvm::formatv(format, model.getInstructions(),
+                                model.getVlen(), call.getArenaBytes())
+               << '\n';
+}
+
 static double parseSeconds(const std::string &text) {
   double seconds = 0;
   if (!llvm::to_float(text, seconds) || !std::isfinite(seconds) || seconds < 0)
@@ -138,6 +170,7 @@ static double parseSeconds(const std::string &text) {
 LogicalResult ingot::benchCommand(const runtime::Arguments &arguments) {
   runtime::CallOptions options = {.makeUpInputs = true};
   CompileOptions compileOptions;
+  EmulatorOptions emulator = {.countsInstructions = true};
   double seconds = 1;
   bool asJson = false;
   runtime::CommandLine commandLine(kBenchHelp);
@@ -149,18 +182,24 @@ LogicalResult ingot::benchCommand(const runtime::Arguments &arguments) {
   commandLine.add("--json", "", "Print the result as JSON.",
                   [&](const std::string &) { asJson = true; });
   addCompileOptions(commandLine, compileOptions);
+  addEmulatorOptions(commandLine, emulator);
   std::optional<std::string> path =
       parseCommand(commandLine, arguments, compileOptions);
   if (!path)
     return success();
 
-  const ingot_descriptor *model =
-      loadLibraryOrModel(*path, compileOptions, options);
-  if (!model)
+  FailureOr<LoadedModel> model =
+      loadLibraryOrModel(*path, compileOptions, emulator, options);
+  if (failed(model))
     return failure();
+  if (model->emulated)
+    options.threads = 1;
   blameModel(*path, [&] {
-    runtime::Call call(*model, options);
-    measure(call, seconds, asJson);
+    runtime::Call call(*model->descriptor, options);
+    if (model->emulated)
+      countInstructions(call, *model->emulated, asJson);
+    else
+      measure(call, seconds, asJson);
   });
   return success();
 }

@@ -10,6 +10,12 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
+/// AddressSanitizer expects the 38-bit user space of RISC-V's Sv39.
+static constexpr const char *kSanitizedAddressSpace = "0x4000000000";
+
+/// Where g++-riscv64-linux-gnu puts the dynamic linker and the libraries.
+static constexpr const char *kRISCVLibraries = "/usr/riscv64-linux-gnu";
+
 /// Returns the command line that gives `options` to a program.
 static runtime::Arguments spellOptions(const runtime::RunOptions &options) {
   // A program lets no output replace the file that it is called by.
@@ -24,9 +30,23 @@ static runtime::Arguments spellOptions(const runtime::RunOptions &options) {
   return arguments;
 }
 
+/// Returns the command that runs the sanitized RISC-V `program` with
+/// `arguments`.
+static runtime::Arguments emulate(const std::string &program,
+                                  const runtime::Arguments &arguments,
+                                  const EmulatorOptions &emulator) {
+  runtime::Arguments command = Qemu::forFile(program, emulator).command;
+  llvm::append_values(command, "-R", kSanitizedAddressSpace, "-L",
+                      kRISCVLibraries, "-0", arguments.front(), program);
+  llvm::append_range(command, llvm::drop_begin(arguments));
+  return command;
+}
+
 /// Runs the program that `write` writes to the path that it is given.
-static LogicalResult runChild(const runtime::RunOptions &options, Location loc,
+static LogicalResult runChild(const runtime::RunOptions &options, bool isRISCV,
+                              const EmulatorOptions &emulator, Location loc,
                               function_ref<LogicalResult(StringRef)> write) {
+  checkEmulatorOptions(isRISCV, emulator);
   std::unique_ptr<ScratchFolder> scratch = ScratchFolder::create(loc);
   if (!scratch)
     return failure();
@@ -35,6 +55,10 @@ static LogicalResult runChild(const runtime::RunOptions &options, Location loc,
     return failure();
 
   runtime::Arguments arguments = spellOptions(options);
+  if (isRISCV) {
+    arguments = emulate(program, arguments, emulator);
+    program = arguments.front();
+  }
   std::string error;
   int status = llvm::sys::ExecuteAndWait(
       program, llvm::to_vector_of<StringRef>(arguments), /*Env=*/std::nullopt,
@@ -45,6 +69,7 @@ static LogicalResult runChild(const runtime::RunOptions &options, Location loc,
 }
 
 LogicalResult ingot::runSanitizedModel(const CompileOptions &compileOptions,
+                                       const EmulatorOptions &emulator,
                                        const runtime::RunOptions &options) {
   Compiler compiler(options.modelPath, compileOptions.timePasses);
   ModuleOp module = compiler.load();
@@ -54,21 +79,28 @@ LogicalResult ingot::runSanitizedModel(const CompileOptions &compileOptions,
   OutputOptions output = compileOptions.output;
   output.kind = OutputKind::Executable;
   output.name = "model";
-  return runChild(options, module.getLoc(), [&](StringRef program) {
-    LogicalResult written =
-        writeOutput(module, output, program, compiler.getTimer());
-    compiler.stopTiming();
-    return written;
-  });
+  FailureOr<Target> target = Target::of(module);
+  if (failed(target))
+    return failure();
+  return runChild(options, target->isRISCV(), emulator, module.getLoc(),
+                  [&](StringRef program) {
+                    LogicalResult written = writeOutput(module, output, program,
+                                                        compiler.getTimer());
+                    compiler.stopTiming();
+                    return written;
+                  });
 }
 
-LogicalResult ingot::runSanitizedLibrary(StringRef name, Sanitizer sanitizer,
+LogicalResult ingot::runSanitizedLibrary(const LibraryInfo &library,
+                                         const EmulatorOptions &emulator,
                                          const runtime::RunOptions &options) {
   Compiler compiler(options.modelPath);
   Location loc = compiler.getLoc();
   // Given a bare name, the program would search the system's folders.
-  std::string library = std::filesystem::absolute(options.modelPath);
-  return runChild(options, loc, [&](StringRef program) {
-    return writeProgram(library, name, sanitizer, program, loc);
-  });
+  std::string path = std::filesystem::absolute(options.modelPath);
+  return runChild(options, library.isRISCV, emulator, loc,
+                  [&](StringRef program) {
+                    return writeProgram(path, library.modelName,
+                                        library.sanitizer, program, loc);
+                  });
 }

@@ -8,17 +8,19 @@
 #ifndef INGOT_TOOLS_INGOT_SANITIZEDRUN_H
 #define INGOT_TOOLS_INGOT_SANITIZEDRUN_H
 
-#include "Compiler.h"
+#include "Library.h"
 #include "ingot/Runtime/Runner.h"
 
 namespace mlir::ingot {
 
 /// Compiles the model that `options` names into a program, and runs that.
 LogicalResult runSanitizedModel(const CompileOptions &compileOptions,
+                                const EmulatorOptions &emulator,
                                 const runtime::RunOptions &options);
 
 /// Builds a program around the library that `options` names, and runs that.
-LogicalResult runSanitizedLibrary(StringRef name, Sanitizer sanitizer,
+LogicalResult runSanitizedLibrary(const LibraryInfo &library,
+                                  const EmulatorOptions &emulator,
                                   const runtime::RunOptions &options);
 
 } // namespace mlir::ingot

@@ -1,0 +1,56 @@
+//===- Counter.c - A qemu plugin that counts instructions -----------------===//
+//
+// Its one argument is `counter=FD`, a file whose first 64 bits it adds to. The
+// count is exact while one thread runs.
+//
+//===----------------------------------------------------------------------===//
+
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+// Distributions ship no header for these. They are the same in every version of
+// qemu's interface.
+// NOLINTBEGIN(readability-identifier-naming)
+struct qemu_plugin_tb;
+size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *block);
+void qemu_plugin_register_vcpu_tb_trans_cb(
+    uint64_t plugin, void (*callback)(uint64_t, struct qemu_plugin_tb *));
+void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *block,
+                                          void (*callback)(unsigned, void *),
+                                          int flags, void *data);
+
+/// This came with version 2, which is when qemu began to refuse version 1.
+__attribute__((weak)) void *qemu_plugin_scoreboard_new(size_t bytes);
+
+int qemu_plugin_version;
+
+__attribute__((constructor)) static void chooseVersion(void) {
+  qemu_plugin_version = qemu_plugin_scoreboard_new ? 2 : 1;
+}
+
+static uint64_t *counter;
+
+static void countBlock(unsigned core, void *instructions) {
+  *counter += (uintptr_t)instructions;
+}
+
+static void watchBlock(uint64_t plugin, struct qemu_plugin_tb *block) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  void *instructions = (void *)qemu_plugin_tb_n_insns(block);
+  qemu_plugin_register_vcpu_tb_exec_cb(block, countBlock, 0, instructions);
+}
+
+int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
+                        char **argv) {
+  int file = -1;
+  if (argc != 1 || sscanf(argv[0], "counter=%d", &file) != 1)
+    return -1;
+  counter =
+      mmap(NULL, sizeof *counter, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (counter == MAP_FAILED)
+    return -1;
+  qemu_plugin_register_vcpu_tb_trans_cb(plugin, watchBlock);
+  return 0;
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,35 @@
+//===- GuestDescriptor.h - A guest's descriptor, for the host ---*- C++ -*-===//
+
+#ifndef INGOT_LIB_EMULATOR_GUESTDESCRIPTOR_H
+#define INGOT_LIB_EMULATOR_GUESTDESCRIPTOR_H
+
+#include "GuestMemory.h"
+#include "ingot/Runtime/Abi.h"
+#include "llvm/Support/Allocator.h"
+
+namespace mlir::ingot {
+
+/// The `ingot_descriptor` of a model in the guest, whose pointers may be
+/// narrower than the host's.
+class GuestDescriptor {
+public:
+  /// Reads the descriptor at `address`. The result points into `memory`.
+  GuestDescriptor(const GuestMemory &memory, unsigned pointerBytes,
+                  uint64_t address);
+
+  /// All but the functions, which are null.
+  ingot_descriptor data = {};
+
+  /// The guest's addresses of the functions.
+  uint64_t arenaBytes;
+  uint64_t outputShapes;
+  uint64_t run;
+  uint64_t errorString;
+
+private:
+  llvm::BumpPtrAllocator storage;
+};
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_EMULATOR_GUESTDESCRIPTOR_H

@@ -1,0 +1,68 @@
+//===- GuestMemory.h - Memory that both processes see -----------*- C++ -*-===//
+
+#ifndef INGOT_LIB_EMULATOR_GUESTMEMORY_H
+#define INGOT_LIB_EMULATOR_GUESTMEMORY_H
+
+#include "Guest.h"
+
+#include <map>
+
+namespace mlir::ingot {
+
+/// Blocks of one file, which the host and the guest both map.
+class GuestMemory {
+public:
+  static constexpr uint64_t kPageBytes = 4096;
+
+  /// `guest` has inherited `file`, which is empty.
+  GuestMemory(Guest &guest, FileDescriptor file)
+      : guest(guest), file(std::move(file)) {}
+  GuestMemory(const GuestMemory &) = delete;
+  ~GuestMemory();
+
+  /// Returns the guest's address of `bytes` zeros. They end as near as
+  /// `alignment` allows to a page that faults, so that an overrun is a crash.
+  uint64_t allocate(uint64_t bytes, uint64_t alignment = 1);
+  void release(uint64_t address);
+
+  /// Releases the blocks that are younger than what `getMark` returned.
+  uint64_t getMark() const { return fileBytes; }
+  void releaseSince(uint64_t mark);
+
+  /// Returns the host's view of the guest's `address`. Throws unless one block
+  /// holds all `bytes`.
+  char *at(uint64_t address, uint64_t bytes) const;
+
+  /// Returns the host's view of the C string at `address`.
+  const char *getString(uint64_t address) const;
+
+  /// Returns a new block with a copy of `bytes`.
+  uint64_t copyIn(const void *data, uint64_t bytes);
+
+  /// Returns a new block with `words`, each as wide as a pointer.
+  uint64_t copyInWords(llvm::ArrayRef<uint64_t> words);
+
+  /// Returns the unsigned integer of `bytes` at `address`.
+  uint64_t load(uint64_t address, unsigned bytes) const;
+  void store(uint64_t address, unsigned bytes, uint64_t value);
+
+private:
+  struct Block {
+    char *host;
+    uint64_t bytes;
+    uint64_t fileOffset;
+  };
+
+  /// Returns the block that starts last, but not after `address`.
+  std::map<uint64_t, Block>::const_iterator find(uint64_t address) const;
+
+  Guest &guest;
+  FileDescriptor file;
+  uint64_t fileBytes = 0;
+  /// By their guest addresses. Each is whole pages.
+  std::map<uint64_t, Block> blocks;
+};
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_EMULATOR_GUESTMEMORY_H
