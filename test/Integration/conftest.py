@@ -1,19 +1,47 @@
+from dataclasses import replace
+
 import pytest
 
-from harness import TARGETS, Harness
+from cores import COVERAGES, Coverage
+from harness import RISCV, TARGETS, Harness
 
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also run the tests marked `full`")
+    parser.addoption(
+        "--riscv",
+        choices=COVERAGES,
+        help="how much runs under qemu: some tests on two cores, every test on two, or every "
+        "test on all eight; the default is quick, or wide with --full or a -k that names riscv64",
+    )
+    parser.addoption("--riscv-seed", type=int, default=0, help="picks other tests and cores")
+
+
+def coverage(config) -> Coverage:
+    is_wide = config.getoption("--full") or RISCV in config.getoption("keyword")
+    name = config.getoption("--riscv") or ("wide" if is_wide else "quick")
+    return replace(COVERAGES[name], seed=config.getoption("--riscv-seed"))
+
+
+def is_selected(config, item) -> bool:
+    if item.get_closest_marker("full") and not config.getoption("--full"):
+        return False
+    is_emulated = hasattr(item, "callspec") and item.callspec.params.get("harness") == RISCV
+    return not is_emulated or coverage(config).includes(item.nodeid)
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--full"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
+    config.hook.pytest_deselected(items=[i for i in items if not is_selected(config, i)])
+    items[:] = [item for item in items if is_selected(config, item)]
 
 
-@pytest.fixture(params=TARGETS)
+@pytest.fixture(params=(*TARGETS, RISCV))
 def harness(request, tmp_path):
     """Runs the test once for each target."""
-    return Harness(request.param, tmp_path)
+    return Harness(request.param, tmp_path, coverage(request.config).cores_for(request.node.nodeid))
+
+
+@pytest.fixture
+def riscv(request, tmp_path):
+    """For a test of RISC-V alone, which always runs."""
+    return Harness(RISCV, tmp_path, coverage(request.config).cores_for(request.node.nodeid))

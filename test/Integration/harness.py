@@ -1,17 +1,22 @@
 """Compiles a graph for one target, runs it, and compares it with its float64 answer."""
 
 import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
 import pytest
 
+from cores import CORES, Core
 from devtools.compare import mismatch
 from devtools.driver import Library, compile_model
 from devtools.graph import Array, Graph
 from devtools.graph.core import DTYPES
 
 TARGETS = ("x86-64-v3", "x86-64-v4")
+RISCV = "riscv64"
 
 # Three workers do not divide most trip counts, which two often would.
 THREADS = 3
@@ -27,8 +32,16 @@ def missing_tool(name: str) -> NoReturn:
     pytest.skip(f"{name} is missing")
 
 
+def require_tool(name: str) -> str:
+    """Returns the path of the program `name`."""
+    return shutil.which(name) or missing_tool(name)
+
+
 def target_options(target: str) -> list[str]:
     """Without AVX-512, its schedule still runs: LLVM splits each vector in two."""
+    if target == RISCV:
+        require_tool("qemu-riscv64")
+        return ["--target", target]
     flags = set(Path("/proc/cpuinfo").read_text().split())
     if not {"avx2", "fma"} <= flags:
         missing_tool("a CPU with AVX2")
@@ -44,8 +57,23 @@ def run(library: Library, inputs: list[Array], results: int) -> list[Array]:
     return serial
 
 
+def _compare(graph: Graph, library: Library, results: list[Array], tolerance: dict) -> None:
+    problems = []
+    for (label, value), actual in zip(graph.outputs.items(), results, strict=True):
+        if actual.dtype != DTYPES[value.element]:
+            problems.append(f"{label}: type {actual.dtype}, expected {value.element}")
+        elif problem := mismatch(actual, value.data, **tolerance):
+            problems.append(f"{label}: {problem}")
+    if problems:
+        where = " ".join([str(library.path.parent), *library.core])
+        pytest.fail("\n".join([f"in {where}:", *problems]), pytrace=False)
+
+
 class Harness:
-    def __init__(self, target: str, folder: Path) -> None:
+    def __init__(self, target: str, folder: Path, cores: Sequence[Core] = CORES[:2]) -> None:
+        """For RISC-V, `check` runs on each of `cores`, and a library on the first."""
+        self.target = target
+        self.cores = [core.options for core in cores] if target == RISCV else [()]
         self.options = target_options(target)
         self.folder = folder
         self._libraries: dict[tuple[str | Path, ...], Library] = {}
@@ -59,7 +87,8 @@ class Harness:
             if isinstance(model, str):
                 (folder / "model.mlir").write_text(model)
                 model = folder / "model.mlir"
-            self._libraries[key] = compile_model(model, folder, *self.options, *options)
+            library = compile_model(model, folder, *self.options, *options)
+            self._libraries[key] = replace(library, core=self.cores[0])
         return self._libraries[key]
 
     def check(
@@ -67,15 +96,12 @@ class Harness:
     ) -> dict:
         """Checks every result and returns the report. `model` is another spelling of `graph`."""
         library = self.compile(model or graph.mlir(), *options)
-        results = run(library, graph.input_arrays(), len(graph.outputs))
-        problems = []
-        for (label, value), actual in zip(graph.outputs.items(), results, strict=True):
-            if actual.dtype != DTYPES[value.element]:
-                problems.append(f"{label}: type {actual.dtype}, expected {value.element}")
-            elif problem := mismatch(actual, value.data, **tolerance):
-                problems.append(f"{label}: {problem}")
-        if problems:
-            pytest.fail("\n".join([f"in {library.path.parent}:", *problems]), pytrace=False)
+        inputs, count = graph.input_arrays(), len(graph.outputs)
+        _compare(graph, library, run(library, inputs, count), tolerance)
+        # Sums are in another order at another vector length, so each has to match the answer.
+        for core in self.cores[1:]:
+            other = replace(library, core=core)
+            _compare(graph, other, other.run(inputs, count, THREADS), tolerance)
         return library.report
 
     def check_tuned(self, graph: Graph, *options: str, **tolerance) -> dict:

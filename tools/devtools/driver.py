@@ -51,12 +51,15 @@ class Library:
 
     path: Path
     report: dict[str, Any]
+    core: tuple[str, ...] = ()
+    """For RISC-V, the options that say which core to emulate."""
 
     def run(self, inputs: Sequence[Array], results: int, threads: int) -> list[Array]:
         with tempfile.TemporaryDirectory() as folder:
             outputs = [Path(folder, f"output_{i}.npy") for i in range(results)]
             files = _repeat("--input", save_arrays(inputs, Path(folder)))
-            ingot("run", self.path, *files, *_repeat("--output", outputs), f"--threads={threads}")
+            files += _repeat("--output", outputs)
+            ingot("run", self.path, *files, f"--threads={threads}", *self.core)
             return [np.load(path) for path in outputs]
 
     def bench(self, inputs: Sequence[Array], threads: int, seconds: float = 1) -> float:
@@ -66,6 +69,13 @@ class Library:
             files = _repeat("--input", save_arrays(inputs, Path(folder)))
             timing = json.loads(ingot("bench", self.path, "--json", *files, *options))
         return float(timing["median_ms"])
+
+    def count_instructions(self, vlen: int, inputs: Sequence[Array] = ()) -> int:
+        """Returns what one call of RISC-V code executes."""
+        with tempfile.TemporaryDirectory() as folder:
+            files = _repeat("--input", save_arrays(inputs, Path(folder)))
+            count = json.loads(ingot("bench", self.path, "--json", f"--vlen={vlen}", *files))
+        return int(count["instructions"])
 
 
 def compile_model(model: Path, folder: Path, *options: str) -> Library:
