@@ -1,4 +1,5 @@
 ingot_library(Dialect
+  BatchOps.cpp
   IngotDialect.cpp
   IngotOps.cpp
   WeightFiles.cpp

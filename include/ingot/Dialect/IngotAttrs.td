@@ -129,7 +129,8 @@ def Ingot_KernelKind : I32Enum<"KernelKind", "the lowering of a kernel", [
     I32EnumCase<"Contraction", 3, "contraction">,
     I32EnumCase<"Window", 4, "window">,
     I32EnumCase<"Row", 5, "row">,
-    I32EnumCase<"Attention", 6, "attention">]> {
+    I32EnumCase<"Attention", 6, "attention">,
+    I32EnumCase<"Batch", 7, "batch">]> {
   let cppNamespace = "::mlir::ingot";
 }
 

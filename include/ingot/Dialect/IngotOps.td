@@ -270,8 +270,8 @@ def Ingot_FusedOp : Ingot_Op<"fused", [RecursiveMemoryEffects, SingleBlock,
 }
 
 def Ingot_YieldOp : Ingot_Op<"yield", [Pure, ReturnLike, Terminator,
-    ParentOneOf<["AttentionOp", "FusedOp"]>]> {
-  let summary = "Ends the region of `ingot.fused` or `ingot.attention`";
+    ParentOneOf<["AttentionOp", "BatchOp", "BatchWriteOp", "FusedOp"]>]> {
+  let summary = "Ends a region of another op of the dialect";
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }
@@ -304,5 +304,7 @@ def Ingot_DispatchOp : Ingot_Op<"dispatch", [AttrSizedOperandSegments,
   }];
   let hasVerifier = 1;
 }
+
+include "ingot/Dialect/BatchOps.td"
 
 #endif // INGOT_DIALECT_INGOTOPS_TD
