@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
 
+import numpy as np
+
+from benchmarks.block_permute import load_baseline
 from devtools.graph import Array
 
 _MINIMUM_CALLS = 5
@@ -19,6 +22,8 @@ class Session:
 
     invoke: Callable[[], object]
     outputs: Callable[[], list[Array]]
+    calls: int = 1
+    """How often `invoke` runs the model."""
 
 
 def litert(model: Path, inputs: list[Array], threads: int) -> Session:
@@ -53,7 +58,13 @@ def onnxruntime(model: Path, inputs: list[Array], threads: int) -> Session:
     return Session(lambda: session.run_with_iobinding(binding), binding.copy_outputs_to_cpu)
 
 
-PEERS = {"litert": litert, "onnxruntime": onnxruntime}
+def c_loop(model: Path, inputs: list[Array], _threads: int) -> Session:
+    """Has one thread. A call is too short to time from Python, so it repeats in C."""
+    result, calls = np.empty_like(inputs[0]), 200
+    return Session(load_baseline(model, inputs[0], result, calls), lambda: [result], calls)
+
+
+PEERS = {"c-loop": c_loop, "litert": litert, "onnxruntime": onnxruntime}
 
 
 def _median_milliseconds(invoke: Callable[[], object], seconds: float) -> float:
@@ -90,7 +101,8 @@ class PeerRun:
         return self._warm_session().outputs()
 
     def _milliseconds(self, seconds: float) -> float:
-        return _median_milliseconds(self._warm_session().invoke, seconds)
+        session = self._warm_session()
+        return _median_milliseconds(session.invoke, seconds) / session.calls
 
 
 def _fresh_process() -> ProcessPoolExecutor:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
+from benchmarks import block_permute
 from devtools.graph import Array, Graph, Value, layers
 from devtools.graph.reduction import matmul
 
@@ -55,4 +56,8 @@ def linear(rows: int, depth: int, features: int) -> tuple[Graph, bytes]:
     return g, _onnx(g, nodes, weight=weight.data[0], bias=bias.data[0, 0])
 
 
-WORKLOADS: dict[str, Callable[..., tuple[Graph, bytes]]] = {"linear": linear, "softmax": softmax}
+WORKLOADS: dict[str, Callable[..., tuple[Graph, bytes]]] = {
+    "block_permute": block_permute.workload,
+    "linear": linear,
+    "softmax": softmax,
+}
