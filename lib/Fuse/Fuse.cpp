@@ -1,9 +1,9 @@
 //===- Fuse.cpp - Put every computation in an ingot.fused -----------------===//
 
 #include "Grouping.h"
-#include "NestWriter.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
+#include "ingot/Fuse/NestWriter.h"
 #include "ingot/Fuse/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -84,20 +84,6 @@ static void prepareForGrouping(Block &block) {
     if (!needsKernel(&op) && !isa<ViewOp>(op))
       copyStridedOperands(&op);
   }
-}
-
-static FusedOp
-buildFused(OpBuilder &b, Location loc,
-           function_ref<SmallVector<Value>(OpBuilder &)> buildBody) {
-  Region region;
-  OpBuilder inside(b.getContext());
-  inside.createBlock(&region);
-  SmallVector<Value> results = buildBody(inside);
-  YieldOp::create(inside, loc, results);
-  auto fused =
-      FusedOp::create(b, loc, ValueRange(results).getTypes(), ScheduleAttr());
-  fused.getRegion().takeBody(region);
-  return fused;
 }
 
 static void replaceGroups(ArrayRef<Group> groups) {

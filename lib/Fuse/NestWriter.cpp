@@ -1,6 +1,6 @@
 //===- NestWriter.cpp - Write a nest as ops on tensors --------------------===//
 
-#include "NestWriter.h"
+#include "ingot/Fuse/NestWriter.h"
 
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
@@ -258,4 +258,18 @@ SmallVector<Value> NestWriter::write() {
 SmallVector<Value> ingot::writeNest(OpBuilder &b, Location loc,
                                     const Nest &nest) {
   return NestWriter(b, loc, nest).write();
+}
+
+FusedOp
+ingot::buildFused(OpBuilder &b, Location loc,
+                  function_ref<SmallVector<Value>(OpBuilder &)> buildBody) {
+  Region region;
+  OpBuilder inside(b.getContext());
+  inside.createBlock(&region);
+  SmallVector<Value> results = buildBody(inside);
+  YieldOp::create(inside, loc, results);
+  auto fused =
+      FusedOp::create(b, loc, ValueRange(results).getTypes(), ScheduleAttr());
+  fused.getRegion().takeBody(region);
+  return fused;
 }

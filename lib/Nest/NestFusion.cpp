@@ -148,7 +148,7 @@ LogicalResult Nest::inlineProducer(Nest producer) {
   // An attention's head runs along neither its features nor its depth, but its
   // region cannot hold indices, so it only ever takes copies.
   if (!element || repeats(joined, read, running) ||
-      (inHead && !operands.empty()))
+      (inHead && !getLoops(Role::Key).empty()))
     return failure();
   producer.tail.addAlias(element->scalar, write.scalar);
   formula.reads.erase(element);

@@ -116,17 +116,25 @@ static std::optional<Nest> readGeneric(linalg::GenericOp op) {
   return nest;
 }
 
-static Nest readRow(Operation *op, uint64_t axis) {
-  Value input = op->getOperand(0);
-  Value result = op->getResult(0);
+template <typename OpT>
+static Nest readRow(OpT op) {
+  Value input = op.getInput();
   View view = View::of(input);
   Nest nest;
   nest.anchor = op;
   for (auto [index, size] : llvm::enumerate(view.sizes))
-    nest.loops.push_back({size, index == axis ? Role::Row : Role::Parallel});
+    nest.loops.push_back(
+        {size, index == op.getAxis() ? Role::Row : Role::Parallel});
   nest.head.addRead({input, toAccess(view)});
   nest.headResult = input;
-  nest.writes.push_back({result, {result, {}, getDenseStrides(view.sizes)}});
+  for (Value result : op->getResults())
+    nest.writes.push_back(
+        {result, {result, {}, getDenseStrides(getShape(result))}});
+  for (Value statistic : op.getSummary()) {
+    nest.chunks = Extent::of(statistic, op.getAxis());
+    if (statistic.getDefiningOp() != op)
+      nest.operands.push_back(toAccess(View::of(statistic)));
+  }
   return nest;
 }
 
@@ -171,12 +179,11 @@ static std::optional<Nest> readAttention(AttentionOp op) {
   return nest;
 }
 
-std::optional<Nest> Nest::of(Operation *op) {
+static std::optional<Nest> readOp(Operation *op) {
   std::optional<Nest> nest = TypeSwitch<Operation *, std::optional<Nest>>(op)
                                  .Case(readGeneric)
-                                 .Case<SoftmaxOp, NormOp>([](auto row) {
-                                   return readRow(row, row.getAxis());
-                                 })
+                                 .Case<SoftmaxOp, NormOp, SummarizeOp>(
+                                     [](auto row) { return readRow(row); })
                                  .Case(readAttention)
                                  .Default(std::optional<Nest>());
   if (!nest || !llvm::all_of(op->getOperandTypes(), hasVectorizableElements) ||
@@ -196,6 +203,11 @@ std::optional<Nest> Nest::of(Operation *op) {
   return nest;
 }
 
+std::optional<Nest> Nest::of(Operation *op) {
+  std::optional<Nest> nest = readOp(op);
+  return nest && !nest->chunks ? nest : std::nullopt;
+}
+
 std::optional<Nest> Nest::ofKernel(Block &body) {
   SmallVector<Nest, 0> parts;
   for (Operation &op : body.without_terminator()) {
@@ -204,7 +216,7 @@ std::optional<Nest> Nest::ofKernel(Block &body) {
         (llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>) &&
          op.getNumRegions() == 0))
       continue;
-    std::optional<Nest> part = of(&op);
+    std::optional<Nest> part = readOp(&op);
     if (!part)
       return std::nullopt;
     parts.push_back(std::move(*part));
@@ -235,6 +247,11 @@ std::optional<Nest> Nest::ofKernel(Block &body) {
             read.access.source ? read.access.source.getDefiningOp() : nullptr)
       readsOwnTensor |=
           producer->getBlock() == &body && !isa<WeightOp>(producer);
+  // A summary has no tail, and is written whole.
+  if (isa_and_present<SummarizeOp>(nest.anchor) &&
+      !llvm::equal(nest.anchor->getResults(),
+                   body.getTerminator()->getOperands()))
+    return std::nullopt;
   if (readsOwnTensor ||
       nest.writes.size() != body.getTerminator()->getNumOperands())
     return std::nullopt;

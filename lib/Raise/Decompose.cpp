@@ -154,6 +154,67 @@ static Value buildNorm(OpBuilder &b, NormOp op) {
   });
 }
 
+/// The first chunk is the whole row, and the others are empty.
+static SmallVector<Value> buildSummary(OpBuilder &b, SummarizeOp op) {
+  Location loc = op.getLoc();
+  Value x = op.getInput();
+  auto axis = static_cast<int64_t>(op.getAxis());
+  FloatType type = getAccumulatorType(getElementTypeOrSelf(x));
+  auto constant = [&](FloatAttr value) -> Value {
+    return arith::ConstantOp::create(b, loc, value);
+  };
+  FloatAttr zero = b.getFloatAttr(type, 0);
+  auto element = [&](ValueRange e) {
+    Value wide = buildFloatCast(b, loc, e[0], type);
+    return e.size() == 1
+               ? wide
+               : arith::SubFOp::create(b, loc, wide, e[1]).getResult();
+  };
+  auto square = [&](ValueRange e) -> Value {
+    Value d = element(e);
+    return arith::MulFOp::create(b, loc, d, d);
+  };
+
+  LoopNest nest(b, loc, getShape(x));
+  SmallVector<Value> ofRows;
+  if (op.getStatistics() == Statistics::Exponentials) {
+    APFloat lowest = APFloat::getLargest(type.getFloatSemantics(), true);
+    Value max = nest.reduce<arith::MaxNumFOp>(
+        {{x}}, axis, b.getFloatAttr(type, lowest), element);
+    ofRows = {max, nest.sum({{x}, {max, axis}}, axis, type, [&](ValueRange e) {
+                return math::ExpOp::create(b, loc, element(e));
+              })};
+  } else if (op.getStatistics() == Statistics::Squares) {
+    ofRows = {nest.sum({{x}}, axis, type, square)};
+  } else {
+    Value count = nest.sum({{x}}, axis, type, [&](ValueRange) {
+      return constant(b.getFloatAttr(type, 1));
+    });
+    Value mean = nest.sum({{x}, {count, axis}}, axis, type, [&](ValueRange e) {
+      return arith::DivFOp::create(b, loc, element(e.take_front()), e[1]);
+    });
+    ofRows = {count, mean, nest.sum({{x}, {mean, axis}}, axis, type, element),
+              nest.sum({{x}, {mean, axis}}, axis, type, square)};
+  }
+
+  // An empty chunk has no count and no sums, and any maximum or mean will do.
+  LoopNest chunks(b, loc, getShape(op.getSummary().front()));
+  Value center = op.getStatistics() == Statistics::Exponentials ? ofRows[0]
+                 : op.getStatistics() == Statistics::Moments    ? ofRows[1]
+                                                                : Value();
+  return llvm::map_to_vector(ofRows, [&](Value statistic) {
+    return chunks.map({{statistic, axis}}, type, [&](ValueRange e) -> Value {
+      if (statistic == center)
+        return e[0];
+      Value chunk = linalg::IndexOp::create(b, loc, axis);
+      Value isFirst =
+          arith::CmpIOp::create(b, loc, arith::CmpIPredicate::eq, chunk,
+                                Extent(0).buildValue(b, loc));
+      return arith::SelectOp::create(b, loc, isFirst, e[0], constant(zero));
+    });
+  });
+}
+
 static Value buildAttention(OpBuilder &b, AttentionOp op) {
   Location loc = op.getLoc();
   Type type = op.getBody()->getArgument(0).getType();
@@ -206,6 +267,15 @@ static Value buildAttention(OpBuilder &b, AttentionOp op) {
 LogicalResult ingot::decompose(RewriterBase &rewriter, Operation *op) {
   OpBuilder::InsertionGuard guard(rewriter);
   rewriter.setInsertionPoint(op);
+  if (auto summarize = dyn_cast<SummarizeOp>(op)) {
+    SmallVector<Value> summary = buildSummary(rewriter, summarize);
+    for (auto [statistic, type] :
+         llvm::zip_equal(summary, op->getResultTypes()))
+      statistic =
+          rewriter.createOrFold<tensor::CastOp>(op->getLoc(), type, statistic);
+    rewriter.replaceOp(op, summary);
+    return success();
+  }
   Value result;
   if (auto softmax = dyn_cast<SoftmaxOp>(op))
     result =

@@ -9,7 +9,8 @@ using namespace mlir::ingot;
 
 bool ingot::canOverlapRows(const Nest &nest, int64_t vectorLoop) {
   auto softmax = dyn_cast_if_present<SoftmaxOp>(nest.anchor);
-  if (!softmax || softmax.getLog() || nest.loops[vectorLoop].role != Role::Row)
+  if (!softmax || softmax.getLog() || nest.chunks ||
+      nest.loops[vectorLoop].role != Role::Row)
     return false;
   Type element = softmax.getType().getElementType();
   return element == getAccumulatorType(element) && nest.writes.size() == 1 &&
@@ -36,7 +37,7 @@ bool ingot::suits(ScheduleAttr schedule, const Nest &nest) {
   if (schedule.getKind() == KernelKind::Row && schedule.getRows() > 1)
     return rows >= 0 && canOverlapRows(nest, columns);
   if (schedule.getKind() == KernelKind::Row)
-    return isa_and_present<SoftmaxOp, NormOp>(nest.anchor) ||
+    return isa_and_present<SoftmaxOp, NormOp, SummarizeOp>(nest.anchor) ||
            (nest.getCombiner() && role == Role::Reduction && !isPadded);
 
   int64_t width = schedule.getLanes() * schedule.getVectors();

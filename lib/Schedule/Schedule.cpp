@@ -44,7 +44,7 @@ static Schedule chooseSchedule(Block &body, const Target &target) {
     return scheduleElementwise(*nest, target);
   if (isa<AttentionOp>(nest->anchor))
     return scheduleAttention(*nest, target);
-  if (isa<SoftmaxOp, NormOp>(nest->anchor))
+  if (isa<SoftmaxOp, NormOp, SummarizeOp>(nest->anchor))
     return scheduleRows(*nest, nest->getLoops(Role::Row).front(), target);
   return scheduleReduction(*nest, target);
 }

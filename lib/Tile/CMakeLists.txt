@@ -7,11 +7,14 @@ ingot_library(Tile
   Prefetch.cpp
   Tile.cpp
   TileAttention.cpp
+  TileChunks.cpp
   TileContraction.cpp
   TileElementwise.cpp
   TileNorm.cpp
   TilePass.cpp
   TileRows.cpp
   TileSoftmax.cpp
+  TileSplitNorm.cpp
+  TileSplitSoftmax.cpp
   ViewBufferization.cpp
   LINK IngotRaise IngotSchedule)

@@ -109,7 +109,7 @@ struct LowerGenericKernelPass
 
     IRRewriter rewriter(&getContext());
     kernel.walk([&](Operation *op) {
-      if (isa<SoftmaxOp, NormOp, AttentionOp>(op))
+      if (isa<SoftmaxOp, NormOp, SummarizeOp, AttentionOp>(op))
         (void)decompose(rewriter, op);
     });
     connectBuffers(kernel);

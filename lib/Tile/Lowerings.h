@@ -18,6 +18,9 @@ void tileContraction(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
 /// Tiles a softmax, a norm, or a reduction across the lanes.
 void tileRows(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
 
+/// Tiles either phase of a softmax or a norm whose rows are split.
+void tileChunks(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
+
 void tileAttention(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
 
 /// Returns the cuts that give each task the schedule's rows and columns, and

@@ -30,7 +30,7 @@ public:
   /// while the next is exponentiated, which leaves the memory ports idle.
   void buildOverlappedSoftmax(int64_t rows);
 
-private:
+protected:
   Access addStatistic(Value initial);
 
   /// Sets `statistic` from other statistics and, last, from itself.

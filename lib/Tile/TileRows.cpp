@@ -83,6 +83,8 @@ void RowTiler::buildReduction() {
 
 void ingot::tileRows(KernelBuilder &b, const Nest &nest,
                      ScheduleAttr schedule) {
+  if (nest.chunks)
+    return tileChunks(b, nest, schedule);
   // The passes of a softmax or a norm take about this long on a vector.
   constexpr int64_t kPassCycles = 10;
   int64_t cycles = nest.head.estimateCycles() +

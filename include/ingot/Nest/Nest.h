@@ -36,7 +36,8 @@ struct Loop {
 /// and tiling never meet them. The loops that index the results come first.
 class Nest {
 public:
-  /// The reduction generic, softmax, norm or attention. Null if there is none.
+  /// The reduction generic, softmax, norm, summarize or attention. Null if
+  /// there is none.
   Operation *anchor = nullptr;
   SmallVector<Loop> loops;
 
@@ -49,8 +50,11 @@ public:
   Value headArgument;
   /// The scalar that a reduction starts from.
   Value init;
-  /// An attention's query, key and value.
+  /// An attention's query, key and value, or the summary that a row is given.
   SmallVector<Access, 0> operands;
+  /// If the row is split, into how many chunks. The accesses to its summary
+  /// count those along the row's loop.
+  std::optional<Extent> chunks;
 
   /// What runs once for each result element. In it, the anchor's tensor result
   /// stands for its own element.
@@ -58,7 +62,8 @@ public:
   /// Each has as its source the tensor that it produces.
   SmallVector<Element, 1> writes;
 
-  /// Returns one op as a nest, if a tuned lowering can take it.
+  /// Returns one op as a nest, if a tuned lowering can take it and it may be
+  /// fused, which a split row may not.
   static std::optional<Nest> of(Operation *op);
 
   /// Returns the body of an `ingot.fused`, or of the kernel made of it, as one

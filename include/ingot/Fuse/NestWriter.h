@@ -1,8 +1,9 @@
 //===- NestWriter.h - Write a nest as ops on tensors ------------*- C++ -*-===//
 
-#ifndef INGOT_LIB_FUSE_NESTWRITER_H
-#define INGOT_LIB_FUSE_NESTWRITER_H
+#ifndef INGOT_FUSE_NESTWRITER_H
+#define INGOT_FUSE_NESTWRITER_H
 
+#include "ingot/Dialect/IngotOps.h"
 #include "ingot/Nest/Nest.h"
 
 namespace mlir::ingot {
@@ -12,6 +13,10 @@ namespace mlir::ingot {
 /// originals, but the shape of the nest's loops.
 SmallVector<Value> writeNest(OpBuilder &b, Location loc, const Nest &nest);
 
+/// Builds an `ingot.fused` that yields what `buildBody` returns.
+FusedOp buildFused(OpBuilder &b, Location loc,
+                   function_ref<SmallVector<Value>(OpBuilder &)> buildBody);
+
 } // namespace mlir::ingot
 
-#endif // INGOT_LIB_FUSE_NESTWRITER_H
+#endif // INGOT_FUSE_NESTWRITER_H

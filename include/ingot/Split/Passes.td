@@ -1,0 +1,54 @@
+//===- Passes.td - Passes that split reductions ------------*- tablegen -*-===//
+
+#ifndef INGOT_SPLIT_PASSES_TD
+#define INGOT_SPLIT_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def SplitReductionsPass
+    : Pass<"ingot-split-reductions", "::mlir::func::FuncOp"> {
+  let summary = "Cut long rows into chunks that can be reduced in parallel";
+  let description = [{
+    A group whose rows are few and long would leave threads idle, and a softmax
+    or a norm would pass three times over a row that no cache holds. Such a group
+    becomes two. For a softmax or a norm, the first runs its producers again and
+    summarizes each chunk, and the second is the original, given that summary.
+
+    ```mlir
+    %s:2 = ingot.fused {
+      %max, %sum = ingot.summarize exponentials %x axis 0
+          : tensor<1048576xf32> -> tensor<64xf32>, tensor<64xf32>
+      ingot.yield %max, %sum : tensor<64xf32>, tensor<64xf32>
+    } : tensor<64xf32>, tensor<64xf32>
+    %p = ingot.fused {
+      %0 = ingot.softmax %x axis 0
+          given(%s#0, %s#1 : tensor<64xf32>, tensor<64xf32>) : tensor<1048576xf32>
+      ingot.yield %0 : tensor<1048576xf32>
+    } : tensor<1048576xf32>
+    ```
+
+    Any other associative reduction becomes one over each chunk and one over
+    their results. If chunks do not divide the row, a third takes the rest.
+
+    The choice follows from the shape and the options alone. Where dynamic sizes
+    decide it, an `scf.if` holds both the new groups and the original. A group
+    that has a schedule stays as it is.
+  }];
+  let options = [
+    Option<"chunk", "chunk", "int64_t", "16384",
+           "The fewest elements that are worth a task">,
+    Option<"maxChunks", "max-chunks", "int64_t", "256",
+           "The most chunks in a row of a softmax or a norm, or of static length">,
+    Option<"enoughRows", "enough-rows", "int64_t", "16",
+           "How many rows keep all threads busy">,
+    Option<"cacheBytes", "cache-bytes", "int64_t", "1048576",
+           "The largest row that stays in cache between passes">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::ingot::IngotDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
+#endif // INGOT_SPLIT_PASSES_TD
