@@ -16,30 +16,52 @@ void Recomputation::map(ValueRange from, ValueRange to) {
       copies[original] = copy;
 }
 
-Value Recomputation::get(Value value) {
-  if (auto known = copies.find(value); known != copies.end())
-    return known->second;
+static bool isRecomputable(Value value) {
   Operation *op = value.getDefiningOp();
-  if (!op || op->getNumRegions() != 0 || !isMemoryEffectFree(op) ||
-      isa<CheckedIndexOp>(op) || isa<ShapedType>(value.getType()))
-    return {};
+  return op && op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
+         !isa<CheckedIndexOp>(op) && !isa<ShapedType>(value.getType());
+}
 
+/// Copies `op`, whose operands have their copies.
+void Recomputation::copy(Operation *op) {
   IRMapping operands;
-  for (Value operand : op->getOperands()) {
-    Value copy = get(operand);
-    if (!copy)
-      return copies[value] = Value();
-    operands.map(operand, copy);
-  }
-  Operation *copy = builder.clone(*op, operands);
+  for (Value operand : op->getOperands())
+    operands.map(operand, copies.at(operand));
+  Operation *clone = builder.clone(*op, operands);
   SmallVector<Value> folded;
-  if (succeeded(builder.tryFold(copy, folded)) && !folded.empty()) {
-    copy->erase();
+  if (succeeded(builder.tryFold(clone, folded)) && !folded.empty()) {
+    clone->erase();
     map(op->getResults(), folded);
   } else {
-    map(op->getResults(), copy->getResults());
+    map(op->getResults(), clone->getResults());
   }
-  return copies.lookup(value);
+}
+
+Value Recomputation::get(Value value) {
+  // A size can come from a chain of any length, so this does not recurse.
+  SmallVector<Value> pending = {value};
+  while (!pending.empty()) {
+    Value next = pending.back();
+    if (copies.contains(next)) {
+      pending.pop_back();
+      continue;
+    }
+    if (!isRecomputable(next)) {
+      copies[next] = nullptr;
+      continue;
+    }
+    Operation *op = next.getDefiningOp();
+    auto missing = llvm::find_if(op->getOperands(), [&](Value operand) {
+      return !copies.lookup(operand);
+    });
+    if (missing == op->operand_end())
+      copy(op);
+    else if (copies.contains(*missing))
+      copies[next] = nullptr;
+    else
+      pending.push_back(*missing);
+  }
+  return copies.at(value);
 }
 
 FailureOr<Shape> Recomputation::getSizes(Location loc,

@@ -29,6 +29,8 @@ public:
   FailureOr<Extent> getBytes(memref::AllocOp alloc);
 
 private:
+  void copy(Operation *op);
+
   OpBuilder &builder;
   DenseMap<Value, Value> copies;
 };

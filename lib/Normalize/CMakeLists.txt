@@ -5,6 +5,8 @@ ingot_library(Normalize
   FormViews.cpp
   Generalize.cpp
   GuardIndices.cpp
+  MergeDuplicates.cpp
   Passes.cpp
+  RestateSizes.cpp
   SimplifyGenerics.cpp
   LINK IngotAnalysis)

@@ -5,7 +5,6 @@
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 
@@ -15,12 +14,13 @@ void ingot::addNormalizePasses(OpPassManager &pm) {
   functions.addPass(createGeneralizePass());
   functions.addPass(createConvertElementwiseToLinalgPass());
   functions.addPass(createLowerAffinePass());
+  functions.addPass(createRestateSizesPass());
   // Equal sums of sizes must be one value before views compare them.
-  functions.addPass(createCSEPass());
+  functions.addPass(createMergeDuplicatesPass());
   functions.addPass(createAssertSizesPass());
   functions.addPass(createFlattenBranchesPass());
   functions.addPass(createGuardIndicesPass());
   functions.addPass(createFormViewsPass());
   functions.addPass(createSimplifyGenericsPass());
-  functions.addPass(createCSEPass());
+  functions.addPass(createMergeDuplicatesPass());
 }

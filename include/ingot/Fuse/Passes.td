@@ -5,6 +5,31 @@
 
 include "mlir/Pass/PassBase.td"
 
+def SplitConcatsPass : Pass<"ingot-split-concats", "::mlir::func::FuncOp"> {
+  let summary = "Turn a very wide concatenation into a tree of narrow ones";
+  let description = [{
+    A concatenation's kernel has a loop nest for each input, and LLVM takes
+    quadratic time over thousands of them in one function. The tree copies the
+    data once more for each level, and its like nodes share a kernel. With
+    `max-inputs=2`:
+
+    ```mlir
+    %r = tensor.concat dim(0) %a, %b, %c
+    ```
+
+    becomes
+
+    ```mlir
+    %ab = tensor.concat dim(0) %a, %b
+    %r = tensor.concat dim(0) %ab, %c
+    ```
+  }];
+  let options = [
+    Option<"maxInputs", "max-inputs", "unsigned", /*default=*/"64",
+           "The most inputs of one concatenation">
+  ];
+}
+
 def FusePass : Pass<"ingot-fuse", "::mlir::func::FuncOp"> {
   let summary = "Group the computations of a function into `ingot.fused` ops";
   let description = [{

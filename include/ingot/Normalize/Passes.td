@@ -28,6 +28,40 @@ def GeneralizePass : NormalizePass<"ingot-generalize"> {
   ];
 }
 
+def RestateSizesPass : NormalizePass<"ingot-restate-sizes"> {
+  let summary = "Spell out the dynamic sizes along chains of destinations";
+  let description = [{
+    An op's result has the sizes of its destination, so in a chain where each
+    result is the next destination, to find a size is to walk to the chain's
+    start. A view of the whole tensor, every so many ops, bounds that walk.
+
+    ```mlir
+    %whole = ingot.view %chain offset [0] sizes [%rows, 4] strides [4, 1] ...
+    %next = tensor.insert_slice %row into %whole ...
+    ```
+  }];
+  let options = [
+    Option<"every", "every", "unsigned", /*default=*/"32",
+           "The most ops between two views">
+  ];
+}
+
+def MergeDuplicatesPass
+    : Pass<"ingot-merge-duplicates", "::mlir::func::FuncOp"> {
+  let summary = "Erase dead ops, and those that repeat an earlier one";
+  let description = [{
+    Upstream's CSE leaves regions out of an op's hash. So it takes quadratic time
+    on generics that differ only in their bodies, and on branches with one
+    condition. This hashes bodies too, and leaves control flow as it is. It also
+    erases an assertion of what has been asserted before.
+
+    ```mlir
+    cf.assert %fits, "a size is too large"
+    cf.assert %fits, "a size is too large"  // erased
+    ```
+  }];
+}
+
 def AssertSizesPass : NormalizePass<"ingot-assert-sizes"> {
   let summary = "Check what each generic assumes of its dynamic sizes";
   let description = [{
