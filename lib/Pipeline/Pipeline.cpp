@@ -13,6 +13,7 @@
 #include "ingot/Pipeline/Passes.h"
 #include "ingot/Raise/Passes.h"
 #include "ingot/Schedule/Passes.h"
+#include "ingot/Split/Passes.h"
 #include "ingot/Tile/Passes.h"
 #include "ingot/Vectorize/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -48,6 +49,7 @@ static constexpr StagePasses kStages[] = {
     {{"fuse", "each computation is in an ingot.fused"},
      [](OpPassManager &pm, const PipelineOptions &) {
        pm.addNestedPass<func::FuncOp>(createFusePass());
+       pm.addNestedPass<func::FuncOp>(createSplitReductionsPass());
      }},
     {{"schedule",
       "each kernel has its tile sizes, and its weights their layout"},
@@ -167,6 +169,7 @@ void ingot::registerPasses() {
   registerFoldPasses();
   registerRaisePasses();
   registerFusePasses();
+  registerSplitPasses();
   registerSchedulePasses();
   registerOutlinePasses();
   registerTilePasses();
