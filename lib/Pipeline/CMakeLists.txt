@@ -2,5 +2,5 @@ ingot_library(Pipeline
   Pipeline.cpp
   RecordStage.cpp
   Registration.cpp
-  LINK IngotImport IngotNormalize IngotRaise IngotFuse IngotSplit IngotSchedule
-       IngotOutline IngotTile IngotVectorize IngotMath IngotHost)
+  LINK IngotImport IngotNormalize IngotRaise IngotBatch IngotFuse IngotSplit
+       IngotSchedule IngotOutline IngotTile IngotVectorize IngotMath IngotHost)

@@ -4,6 +4,7 @@ ingot_library(Schedule
   RegisterTile.cpp
   Schedule.cpp
   ScheduleAttention.cpp
+  ScheduleBatch.cpp
   ScheduleReduction.cpp
   ScheduleStreaming.cpp
   LINK IngotNest IngotTarget)

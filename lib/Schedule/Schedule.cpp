@@ -35,6 +35,8 @@ int64_t ingot::getNextParallelLoop(const Nest &nest, int64_t vectorLoop) {
 }
 
 static Schedule chooseSchedule(Block &body, const Target &target) {
+  if (auto batches = body.getOps<BatchOp>(); !batches.empty())
+    return scheduleBatch(*batches.begin(), target);
   if (std::optional<Assembly> assembly = Assembly::ofKernel(body))
     return scheduleAssembly(*assembly, target);
   std::optional<Nest> nest = Nest::ofKernel(body);

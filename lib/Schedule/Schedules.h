@@ -3,7 +3,7 @@
 #ifndef INGOT_LIB_SCHEDULE_SCHEDULES_H
 #define INGOT_LIB_SCHEDULE_SCHEDULES_H
 
-#include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Dialect/IngotOps.h"
 #include "ingot/Nest/Assembly.h"
 #include "ingot/Target/Target.h"
 
@@ -45,6 +45,7 @@ Schedule scheduleRows(const Nest &nest, int64_t row, const Target &target);
 Schedule scheduleReduction(const Nest &nest, const Target &target);
 
 Schedule scheduleAttention(const Nest &nest, const Target &target);
+Schedule scheduleBatch(BatchOp batch, const Target &target);
 
 /// Returns the loops that move `read`, in the order of a packed operand's axes.
 SmallVector<int64_t> getPackedLoops(const Nest &nest, const Access &read,

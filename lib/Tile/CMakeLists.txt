@@ -8,6 +8,8 @@ ingot_library(Tile
   Tile.cpp
   TileAttention.cpp
   TileChunks.cpp
+  TileBatch.cpp
+  TileBatchRow.cpp
   TileContraction.cpp
   TileElementwise.cpp
   TileNorm.cpp

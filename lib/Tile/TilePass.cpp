@@ -2,6 +2,7 @@
 
 #include "KernelSignature.h"
 #include "Lowerings.h"
+#include "TileBatch.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Schedule/Legality.h"
@@ -43,11 +44,14 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
 
     std::optional<Assembly> assembly;
     std::optional<Nest> nest;
-    if (schedule.getKind() == KernelKind::Assembly)
+    BatchOp batch;
+    if (schedule.getKind() == KernelKind::Batch)
+      batch = findBatch(kernel.front());
+    else if (schedule.getKind() == KernelKind::Assembly)
       assembly = Assembly::ofKernel(kernel.front());
     else
       nest = Nest::ofKernel(kernel.front());
-    if (!assembly && !(nest && suits(schedule, *nest))) {
+    if (!batch && !assembly && !(nest && suits(schedule, *nest))) {
       emitError(kernel.getLoc(), "the schedule ")
           << schedule << " does not suit the kernel "
           << kernel.getSymNameAttr();
@@ -56,7 +60,9 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
 
     IRMapping buffers = addBufferArguments(kernel);
     KernelBuilder b(kernel.front(), buffers);
-    if (assembly)
+    if (batch)
+      tileBatch(b, batch, buffers, schedule);
+    else if (assembly)
       tileAssembly(b, *assembly, schedule);
     else if (schedule.getKind() == KernelKind::Elementwise)
       tileElementwise(b, *nest, schedule);
