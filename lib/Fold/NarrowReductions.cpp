@@ -6,6 +6,7 @@
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Fold/Passes.h"
 #include "ingot/Normalize/DeadOps.h"
+#include "ingot/Normalize/HoistSizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -203,6 +204,7 @@ static void visitSurvivors(linalg::GenericOp op, ArrayRef<Survivors> all) {
   OpBuilder before(op);
   addInput(op, buildEmpty(before, op.getLoc(), shape, b.getI1Type()),
            reductions);
+  hoistSizes(op);
   pruneGeneric(op);
 }
 

@@ -5,6 +5,7 @@ ingot_library(Normalize
   FormViews.cpp
   Generalize.cpp
   GuardIndices.cpp
+  HoistSizes.cpp
   MergeDuplicates.cpp
   Passes.cpp
   RestateSizes.cpp

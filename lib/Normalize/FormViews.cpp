@@ -2,6 +2,7 @@
 
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
+#include "ingot/Normalize/HoistSizes.h"
 #include "ingot/Normalize/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -148,6 +149,7 @@ struct FormViewsPass : ingot::impl::FormViewsPassBase<FormViewsPass> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
     getOperation().walk([&](Operation *op) { formView(rewriter, op); });
+    getOperation().walk(hoistSizes);
   }
 };
 } // namespace
