@@ -19,11 +19,13 @@ if(Python3_FOUND AND INGOT_LIT)
   add_test(NAME lit COMMAND ${INGOT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
 endif()
 
-# What the tests of compile time count instructions with.
-add_executable(ingot-count-work Work/CountWork.cpp)
-target_link_libraries(ingot-count-work PRIVATE IngotOutput IngotPipeline)
-add_library(ingot-clock MODULE Work/Clock.c)
-set_target_properties(ingot-clock PROPERTIES PREFIX ""
+# What Integration/work.py counts the compiler's instructions with.
+add_executable(ingot-compile-each Work/CompileEach.cpp)
+target_link_libraries(ingot-compile-each PRIVATE IngotOutput IngotPipeline)
+add_library(ingot-block-counter MODULE Work/BlockCounter.c)
+target_compile_options(ingot-block-counter PRIVATE -fno-sanitize=all)
+target_link_options(ingot-block-counter PRIVATE -fno-sanitize=all)
+set_target_properties(ingot-block-counter PROPERTIES PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 if(Python3_FOUND)

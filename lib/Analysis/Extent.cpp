@@ -14,18 +14,46 @@ using namespace mlir::ingot;
 /// What cost models take a run-time size to be: a typical sequence length.
 static constexpr int64_t kNominalSize = 128;
 
+/// The most multiplications and divisions that one extent is traced through.
+/// A size takes a few for each axis, while repeated squaring never ends.
+static constexpr int kMaxFactorOps = 64;
+
+static bool isQuotient(Operation *op) {
+  return isa_and_present<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(
+      op);
+}
+
+/// Returns whether the tree of products and quotients at `value` fits `budget`.
+static bool hasFewFactors(Value value, int &budget) {
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_present<arith::MulIOp>(op) && !isQuotient(op))
+    return true;
+  return --budget >= 0 && hasFewFactors(op->getOperand(0), budget) &&
+         hasFewFactors(op->getOperand(1), budget);
+}
+
+/// Returns the tensor and the axis whose size `index` is, if it is one.
+static std::optional<Extent::Atom> matchDim(OpFoldResult index) {
+  auto value = dyn_cast<Value>(index);
+  if (auto dim = value ? value.getDefiningOp<tensor::DimOp>() : nullptr)
+    if (std::optional<int64_t> axis = dim.getConstantIndex())
+      if (isa<RankedTensorType>(dim.getSource().getType()))
+        return Extent::Atom{dim.getSource(), *axis};
+  return std::nullopt;
+}
+
 Extent Extent::of(OpFoldResult index) {
   if (std::optional<int64_t> constant = getConstantIntValue(index))
     return *constant;
+  if (std::optional<Atom> dim = matchDim(index))
+    return of(dim->value, dim->axis);
   auto value = cast<Value>(index);
   Operation *op = value.getDefiningOp();
-  if (auto dim = dyn_cast_if_present<tensor::DimOp>(op))
-    if (std::optional<int64_t> axis = dim.getConstantIndex())
-      if (isa<RankedTensorType>(dim.getSource().getType()))
-        return of(dim.getSource(), *axis);
+  if (int budget = kMaxFactorOps; !hasFewFactors(value, budget))
+    return Extent(Atom{value, -1});
   if (isa_and_present<arith::MulIOp>(op))
     return of(op->getOperand(0)) * of(op->getOperand(1));
-  if (isa_and_present<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(op))
+  if (isQuotient(op))
     if (auto quotient = of(op->getOperand(0)).divide(of(op->getOperand(1))))
       return *quotient;
   return Extent(Atom{value, -1});
@@ -62,18 +90,30 @@ static Value getSameSizeOperand(OpResult result, int64_t axis) {
   return {};
 }
 
+/// Returns the dynamic size of `tensor` along `axis`, if it is an operand.
+static OpFoldResult getStatedSize(Value tensor, int64_t axis) {
+  if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>())
+    return empty.getDynamicSize(axis);
+  if (auto view = tensor.getDefiningOp<ViewOp>())
+    return view.getMixedSizes()[axis];
+  return {};
+}
+
 Extent Extent::of(Value tensor, int64_t axis) {
   while (true) {
     auto type = cast<RankedTensorType>(tensor.getType());
     if (!type.isDynamicDim(axis))
       return type.getDimSize(axis);
-    if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>())
-      return of(empty.getDynamicSize(axis));
-    if (auto view = tensor.getDefiningOp<ViewOp>())
-      return of(view.getMixedSizes()[axis]);
-    if (auto summarize = tensor.getDefiningOp<SummarizeOp>();
-        summarize && std::cmp_equal(axis, summarize.getAxis()))
-      return of(Value(summarize.getChunks()));
+    if (OpFoldResult size = getStatedSize(tensor, axis)) {
+      // Each layer may ask the one before for its size, so this is no
+      // recursion.
+      std::optional<Atom> dim = matchDim(size);
+      if (!dim)
+        return of(size);
+      tensor = dim->value;
+      axis = dim->axis;
+      continue;
+    }
 
     auto result = dyn_cast<OpResult>(tensor);
     Value earlier = result ? getSameSizeOperand(result, axis) : Value();

@@ -28,3 +28,22 @@ func.func @static(%x: !t) -> !t {
   %2 = linalg.exp ins(%1 : !t) outs(%1 : !t) -> !t
   return %2 : !t
 }
+
+// -----
+
+// CHECK-LABEL: @asks_the_last
+// CHECK-SAME:  (%[[X:[^:]*]]:
+// CHECK:       linalg.exp
+// CHECK:       %[[ROWS:.*]] = tensor.dim %[[X]]
+// CHECK:       tensor.empty(%[[ROWS]])
+!t = tensor<?xf32>
+func.func @asks_the_last(%x: !t) -> !t {
+  %c0 = arith.constant 0 : index
+  %n0 = tensor.dim %x, %c0 : !t
+  %e0 = tensor.empty(%n0) : !t
+  %0 = linalg.exp ins(%x : !t) outs(%e0 : !t) -> !t
+  %n1 = tensor.dim %0, %c0 : !t
+  %e1 = tensor.empty(%n1) : !t
+  %1 = linalg.exp ins(%0 : !t) outs(%e1 : !t) -> !t
+  return %1 : !t
+}

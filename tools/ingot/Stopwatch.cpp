@@ -2,6 +2,7 @@
 
 #include "Stopwatch.h"
 
+#include "llvm/Support/Format.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -14,6 +15,33 @@ static constexpr std::chrono::milliseconds kRedrawTime{200};
 
 static constexpr char kEraseLine[] = "\r\033[K";
 
+namespace {
+/// Prints the wall time of each timer. MLIR's own table adds a column of user
+/// time, in which work on threads is counted once for each level above it.
+struct WallTimeTable : OutputStrategy {
+  using OutputStrategy::OutputStrategy;
+
+  void printHeader(const TimeRecord &) override {
+    os << " Seconds   Share  Step\n";
+  }
+  void printFooter() override {}
+  void printTime(const TimeRecord &time, const TimeRecord &total) override {
+    os << llvm::format("%8.3f  %5.1f%%  ", time.wall,
+                       100 * time.wall / total.wall);
+  }
+  void printListEntry(StringRef name, const TimeRecord &time,
+                      const TimeRecord &total, bool) override {
+    printTreeEntry(0, name, time, total);
+  }
+  void printTreeEntry(unsigned indent, StringRef name, const TimeRecord &time,
+                      const TimeRecord &total) override {
+    printTime(time, total);
+    os.indent(indent) << name << '\n';
+  }
+  void printTreeEntryEnd(unsigned, bool) override {}
+};
+} // namespace
+
 static bool canRedrawLines() {
   return llvm::sys::Process::StandardErrIsDisplayed() &&
          llvm::sys::Process::GetEnv("TERM") != "dumb";
@@ -21,6 +49,7 @@ static bool canRedrawLines() {
 
 Stopwatch::Stopwatch(bool printsReport) : printsReport(printsReport) {
   bool showsProgress = canRedrawLines();
+  setOutput(std::make_unique<WallTimeTable>(llvm::errs()));
   setEnabled(printsReport || showsProgress);
   rootHandle = rootTimer().value_or(nullptr);
   root = getRootTimer();

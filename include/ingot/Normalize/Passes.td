@@ -29,11 +29,12 @@ def GeneralizePass : NormalizePass<"ingot-generalize"> {
 }
 
 def RestateSizesPass : NormalizePass<"ingot-restate-sizes"> {
-  let summary = "Spell out the dynamic sizes along chains of destinations";
+  let summary = "Spell out the dynamic sizes along long chains";
   let description = [{
-    An op's result has the sizes of its destination, so in a chain where each
-    result is the next destination, to find a size is to walk to the chain's
-    start. A view of the whole tensor, every so many ops, bounds that walk.
+    An op's result has the sizes of its destination. Where each result is the
+    next destination, or gives it its sizes through `tensor.dim`, to find a size
+    is to walk to the start of the chain. Every so many ops, this traces such a
+    `tensor.dim`, or adds a view of the whole tensor, which bounds that walk.
 
     ```mlir
     %whole = ingot.view %chain offset [0] sizes [%rows, 4] strides [4, 1] ...
@@ -42,7 +43,7 @@ def RestateSizesPass : NormalizePass<"ingot-restate-sizes"> {
   }];
   let options = [
     Option<"every", "every", "unsigned", /*default=*/"32",
-           "The most ops between two views">
+           "The length of chain at which sizes are restated">
   ];
 }
 

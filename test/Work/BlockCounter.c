@@ -1,0 +1,75 @@
+//===- BlockCounter.c - A qemu plugin that counts each basic block --------===//
+//
+// Its one argument is `table=FD`, a file of `struct Row`s that it fills from
+// the start, one for each block that it translates. The counts are exact while
+// one thread runs.
+//
+//===----------------------------------------------------------------------===//
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// Distributions ship no header for these.
+// NOLINTBEGIN(readability-identifier-naming)
+struct qemu_plugin_tb;
+size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *block);
+uint64_t qemu_plugin_tb_vaddr(const struct qemu_plugin_tb *block);
+void qemu_plugin_register_vcpu_tb_trans_cb(
+    uint64_t plugin, void (*callback)(uint64_t, struct qemu_plugin_tb *));
+void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *block,
+                                          void (*callback)(unsigned, void *),
+                                          int flags, void *data);
+
+/// Only version 1 of qemu's interface has this, which is faster than a call.
+__attribute__((weak)) void
+qemu_plugin_register_vcpu_tb_exec_inline(struct qemu_plugin_tb *block, int add,
+                                         void *counter, uint64_t amount);
+
+int qemu_plugin_version;
+
+__attribute__((constructor)) static void chooseVersion(void) {
+  qemu_plugin_version = qemu_plugin_register_vcpu_tb_exec_inline ? 1 : 2;
+}
+
+struct Row {
+  uint64_t address;
+  uint64_t instructions;
+  uint64_t runs;
+};
+
+static struct Row *nextRow;
+static struct Row *endOfTable;
+
+static void countRun(unsigned core, void *runs) { ++*(uint64_t *)runs; }
+
+static void addRow(uint64_t plugin, struct qemu_plugin_tb *block) {
+  if (nextRow == endOfTable) {
+    fputs("the table of blocks is full\n", stderr);
+    abort();
+  }
+  struct Row *row = nextRow++;
+  row->address = qemu_plugin_tb_vaddr(block);
+  row->instructions = qemu_plugin_tb_n_insns(block);
+  if (qemu_plugin_register_vcpu_tb_exec_inline)
+    qemu_plugin_register_vcpu_tb_exec_inline(block, 0, &row->runs, 1);
+  else
+    qemu_plugin_register_vcpu_tb_exec_cb(block, countRun, 0, &row->runs);
+}
+
+int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
+                        char **argv) {
+  int file = -1;
+  if (argc != 1 || sscanf(argv[0], "table=%d", &file) != 1)
+    return -1;
+  size_t bytes = lseek(file, 0, SEEK_END);
+  nextRow = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (nextRow == MAP_FAILED)
+    return -1;
+  endOfTable = nextRow + bytes / sizeof *nextRow;
+  qemu_plugin_register_vcpu_tb_trans_cb(plugin, addRow);
+  return 0;
+}
+// NOLINTEND(readability-identifier-naming)
