@@ -25,5 +25,6 @@ ingot_library(Import
   Tosa/TosaBuilder.cpp
   Tosa/TransposedConvolution.cpp
   Tosa/Window.cpp
+  TosaSpelling.cpp
   WidenIntegers.cpp
   LINK IngotAnalysis IngotNormalize)

@@ -8,6 +8,9 @@
 
 using namespace mlir;
 
+/// A sparse constant takes 8 bytes for each element while it is made dense.
+static constexpr int64_t kMaxSparseElements = int64_t{1} << 28;
+
 /// Checks that `resource` has its data, and turns a single element into a
 /// splat: the verifiers abort on a zero point that is a resource.
 static FailureOr<Attribute> conformResource(DenseResourceElementsAttr resource,
@@ -33,7 +36,11 @@ static FailureOr<Attribute> conformResource(DenseResourceElementsAttr resource,
                                              blob->getData().take_front(bytes));
 }
 
-static Attribute makeDense(SparseElementsAttr sparse) {
+static FailureOr<Attribute> makeDense(SparseElementsAttr sparse, Location loc) {
+  if (sparse.getNumElements() < 0 ||
+      sparse.getNumElements() > kMaxSparseElements)
+    return emitError(loc, "a sparse constant of type ")
+           << sparse.getType() << " is too large to be made dense";
   std::vector<Attribute> elements(
       sparse.getNumElements(),
       Builder(sparse.getContext()).getZeroAttr(sparse.getElementType()));
@@ -57,7 +64,7 @@ static LogicalResult conformConstant(Operation *op) {
       continue;
     FailureOr<Attribute> conformed = attribute.getValue();
     if (auto sparse = dyn_cast<SparseElementsAttr>(elements))
-      conformed = makeDense(sparse);
+      conformed = makeDense(sparse, op->getLoc());
     else if (auto resource = dyn_cast<DenseResourceElementsAttr>(elements))
       conformed = conformResource(resource, op->getLoc());
     if (failed(conformed))
@@ -112,6 +119,23 @@ static void hideEmptySizes(Operation *op) {
       result.replaceAllUsesExcept(cast, cast);
     }
   }
+}
+
+/// Where the channel axis is dynamic, the verifier wants the scales to be too.
+static void hideScaleCounts(tosa::RescaleOp op) {
+  auto perChannel = op->getAttrOfType<BoolAttr>("per_channel");
+  if (op->getNumOperands() < 3 || !perChannel || !perChannel.getValue())
+    return;
+  auto input = dyn_cast<RankedTensorType>(op->getOperand(0).getType());
+  if (!input || input.getRank() == 0 ||
+      !input.isDynamicDim(input.getRank() - 1))
+    return;
+  op->getContext()->loadDialect<tensor::TensorDialect>();
+  OpBuilder b(op);
+  for (OpOperand &scale : op->getOpOperands().slice(1, 2))
+    if (auto type = dyn_cast<RankedTensorType>(scale.get().getType()))
+      scale.set(tensor::CastOp::create(
+          b, op.getLoc(), type.clone({ShapedType::kDynamic}), scale.get()));
 }
 
 /// An empty `tosa.const` has no spelling that verifies.
@@ -169,6 +193,15 @@ LogicalResult ingot::conformToVerifiers(ModuleOp module) {
     if (op->hasTrait<OpTrait::ResultsBroadcastableShape>() ||
         isa<tosa::MulOp>(op))
       equalizeRanks(op);
+    // The verifier refuses a lone operand, and gives no message.
+    if (isa<tosa::ConcatShapeOp>(op) && op->getNumOperands() == 1 &&
+        llvm::equal(op->getOperandTypes(), op->getResultTypes())) {
+      op->replaceAllUsesWith(op->getOperands());
+      op->erase();
+      return success();
+    }
+    if (auto rescale = dyn_cast<tosa::RescaleOp>(op))
+      hideScaleCounts(rescale);
     hideEmptySizes(op);
     if (isa<tosa::AvgPool2dOp, tosa::Conv2DOp, tosa::Conv3DOp,
             tosa::DepthwiseConv2DOp, tosa::MaxPool2dOp>(op))

@@ -3,6 +3,7 @@
 #include "ingot/Import/LoadModel.h"
 
 #include "Conform.h"
+#include "TosaSpelling.h"
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Runtime/LfsPointer.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -19,6 +20,9 @@ static constexpr StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
 
 /// Resources are read in place from bytecode, and may ask for this alignment.
 static constexpr llvm::Align kResourceAlignment = llvm::Align::Constant<4096>();
+
+/// Passes recurse into regions. Real models nest them less than ten deep.
+static constexpr int kMaxRegionDepth = 100;
 
 /// Returns the contents of the file at `path`, ready for MLIR's parsers.
 static std::unique_ptr<MemoryBuffer> readModelFile(StringRef path,
@@ -49,29 +53,10 @@ static std::unique_ptr<MemoryBuffer> readModelFile(StringRef path,
     return refuse("the model file is empty");
   if (text.contains('\0'))
     return refuse("the model is neither MLIR bytecode nor UTF-8 text");
+  if (std::optional<std::string> respelled = ingot::respellTosa(text))
+    return MemoryBuffer::getMemBufferCopy(*respelled, path);
   return hasMark ? MemoryBuffer::getMemBufferCopy(text, path)
                  : std::move(*file);
-}
-
-/// Returns whether `text` has a spelling that TOSA dropped in version 1.0.
-static bool isOldTosa(StringRef text) {
-  constexpr StringLiteral kSpellings[] = {
-      "\"tosa.const\"() {value =", "\"tosa.const\"() <{value =", "{new_shape =",
-      "tosa.fully_connected"};
-  return llvm::any_of(kSpellings,
-                      [&](StringRef s) { return text.contains(s); });
-}
-
-/// Returns whether a TOSA op in `text` has an attribute outside its dictionary,
-/// as in `axis(0)` or `mode<BILINEAR>`.
-static bool isNewerTosa(StringRef text) {
-  constexpr StringLiteral kSpellings[] = {" axis(", " mode<", " values(",
-                                          " perms(", " stride("};
-  return llvm::any_of(llvm::split(text, '\n'), [&](StringRef line) {
-    return line.contains(" tosa.") &&
-           llvm::any_of(kSpellings,
-                        [&](StringRef s) { return line.contains(s); });
-  });
 }
 
 /// Returns whether `text` ends within a string, or with a bracket open.
@@ -90,6 +75,17 @@ static bool endsUnclosed(StringRef text) {
       depth += StringRef("{(").contains(c) - StringRef("})").contains(c);
   }
   return isInString || depth > 0;
+}
+
+static LogicalResult checkNesting(Operation *op, int depth = 0) {
+  if (depth > kMaxRegionDepth)
+    return emitError(op->getLoc(), "the model is nested too deeply, over ")
+           << kMaxRegionDepth << " regions";
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps())
+      if (failed(checkNesting(&nested, depth + 1)))
+        return failure();
+  return success();
 }
 
 OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
@@ -112,7 +108,7 @@ OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(file), SMLoc());
   ScopedDiagnosticHandler explain(&context, [&](Diagnostic &diagnostic) {
-    if (isOldTosa(contents))
+    if (isText && isOldTosa(contents))
       diagnostic
           << " (this looks like TOSA 0.80; export the model as TOSA 1.0)";
     else if (StringRef(diagnostic.str()).starts_with("attempting to parse"))
@@ -128,7 +124,8 @@ OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
 
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(&context, /*verifyAfterParse=*/false));
-  if (!module || failed(conformToVerifiers(*module)) || failed(verify(*module)))
+  if (!module || failed(checkNesting(*module)) ||
+      failed(conformToVerifiers(*module)) || failed(verify(*module)))
     return nullptr;
   return module;
 }

@@ -129,3 +129,15 @@ def test_a_sparse_constant(harness):
     model, count = re.subn(r'dense<"0x\w+">', sparse, g.mlir())
     assert count == 1
     harness.check_tuned(g, model=model)
+
+
+def test_attributes_as_other_versions_of_mlir_spell_them(harness):
+    g = Graph()
+    x, y, byte = g.input([np.nan, 1]), g.input([2, np.nan]), g.input([-56, 1], "i8")
+    g.output("custom", g.tosa("maximum", [x, y], [2, 1], x.shape, "f32", 'nan_mode="IGNORE"'))
+    types = f"({x.type}, {y.type}) -> {x.type}"
+    text = f'"tosa.minimum"({x.name}, {y.name}) <{{nan_mode = "IGNORE"}}> : {types}'
+    g.output("generic", g.emit(text, [2, 1], x.shape, "f32"))
+    text = f'"tosa.cast"({byte.name}) <{{input_unsigned = true}}> : ({byte.type}) -> {x.type}'
+    g.output("unsigned", g.emit(text, [200, 1], x.shape, "f32"))
+    harness.check(g)

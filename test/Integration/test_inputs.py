@@ -200,21 +200,63 @@ def test_a_full_disk(pair, tmp_path):
 MODEL = identity({"x": "3xf32"})
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "message"),
-    [
-        ("m.mlirbc", LFS_POINTER, "this is a Git LFS pointer"),
-        ("m.onnx", LFS_POINTER, "this is a Git LFS pointer"),
-        ("m.mlir", MODEL[:-3], "the file is truncated"),
-        ("m.mlir", MODEL[: MODEL.index('x"')], "the file is truncated"),
-        ("m.mlir", identity({"x": "4000000000x4000000000xf32"}), "too large"),
-        ("m.mlir", MODEL.replace("return", "tosa.reverse %a0 axis(0)"), "TOSA of a newer MLIR"),
-    ],
-    ids=["lfs", "lfs-onnx", "cut", "cut-in-string", "huge", "newer"],
-)
-def test_a_bad_model(tmp_path, name, text, message):
+def with_op(op):
+    return MODEL.replace("return", f"%0 = {op} : (tensor<3xf32>) -> tensor<3xf32>\n  return")
+
+
+def nested(depth, opening, closing):
+    return MODEL.replace("return", f"{opening * depth}{closing * depth}return")
+
+
+BAD_MODELS = {
+    "lfs.mlirbc": (LFS_POINTER, "this is a Git LFS pointer"),
+    "lfs.onnx": (LFS_POINTER, "this is a Git LFS pointer"),
+    "cut.mlir": (MODEL[:-3], "the file is truncated"),
+    "cut-in-string.mlir": (MODEL[: MODEL.index('x"')], "the file is truncated"),
+    "huge.mlir": (identity({"x": "4000000000x4000000000xf32"}), "too large"),
+    "sparse.mlir": (
+        MODEL.replace(
+            "return", "%0 = arith.constant sparse<[0], 1.0> : tensor<9000000000xf32> return"
+        ),
+        "too large",
+    ),
+    "unknown.mlir": (with_op('"mine.magic"(%a0)'), "cannot be compiled: mine.magic (1)"),
+    "unknown-tosa.mlir": (with_op("tosa.magic %a0"), "'tosa.magic' is unknown"),
+    "newer.mlir": (with_op("tosa.reverse %a0 axis(0)"), "TOSA of a newer MLIR"),
+    "newer-clamp.mlir": (with_op("tosa.clamp %a0 min_val(0.0 : f32)"), "TOSA of a newer MLIR"),
+    "older.mlir": (with_op("tosa.reshape %a0 {new_shape = array<i64: 3>}"), "TOSA 0.80"),
+    "older-clamp.mlir": (with_op("tosa.clamp %a0 {max_fp = 6.0, min_fp = 0.0}"), "TOSA 0.80"),
+    "older-tile.mlir": (with_op("tosa.tile %a0 {multiples = array<i64: 1>}"), "TOSA 0.80"),
+    "deep-attribute.mlir": (f"#a = {'[' * 100_000}{']' * 100_000}\n{MODEL}", "nested too deeply"),
+    "deep-map.mlir": (f"#a = affine_map<(i) -> ({'-' * 500_000}i)>\n{MODEL}", "nested too deeply"),
+    "deep-regions.mlir": (nested(100_000, '"a.b"() ({', "}) : () -> ()\n"), "nested too deeply"),
+    "regions.mlir": (nested(200, "scf.execute_region {", "scf.yield }"), "nested too deeply"),
+}
+
+
+@pytest.mark.parametrize("name", BAD_MODELS)
+def test_a_bad_model(tmp_path, name):
+    text, message = BAD_MODELS[name]
     (tmp_path / name).write_text(text)
     assert message in refusal("compile", name, "-o", "m.so")
+
+
+def test_bytecode_that_asks_for_all_memory(tmp_path):
+    """The string section, which is first read, claims 2^29 strings in its few bytes."""
+    (tmp_path / "m.mlir").write_text(MODEL)
+    subprocess.run([INGOT.with_name("ingot-opt"), "m.mlir", "--emit-bytecode", "-o=m"], check=True)
+    data = bytearray((tmp_path / "m").read_bytes())
+    at = data.index(0, 4) + 1
+    while True:
+        # The trailing zeros of a number's first byte count its further bytes.
+        width = (data[at + 1] & -data[at + 1]).bit_length()
+        is_strings, start = data[at] == 0, at + 1 + width
+        if is_strings:
+            break
+        at = start + (int.from_bytes(data[at + 1 : start], "little") >> width)
+    data[start : start + 9] = bytes([0]) + (2**29).to_bytes(8, "little")
+    (tmp_path / "m").write_bytes(data)
+    assert "asks for too much memory" in refusal("compile", "m", "-o", "m.so")
 
 
 def test_a_whole_model_is_not_called_truncated(tmp_path):

@@ -2,11 +2,11 @@
 
 #include "Compiler.h"
 
+#include "ReaderGuard.h"
 #include "ingot/Import/LoadModel.h"
 #include "ingot/Runtime/Error.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -145,18 +145,6 @@ Compiler::Compiler(std::string modelPath, bool timePasses)
 
 ModuleOp Compiler::load() {
   TimingScope loading = getTimer().nest("load");
-  // MLIR's bytecode reader trusts parts of its input, and TOSA's verifiers
-  // abort on some of theirs.
-  llvm::CrashRecoveryContext::Enable();
-  llvm::CrashRecoveryContext recovery;
-  if (!recovery.RunSafely([&] { module = loadModel(path, context); })) {
-    loading.stop();
-    llvm::errs() << path
-                 << ": error: MLIR cannot read the model; the file is damaged "
-                    "or malformed\n";
-    // Nothing is written yet, and the heap may be past cleaning up.
-    std::_Exit(1);
-  }
-  llvm::CrashRecoveryContext::Disable();
+  guardReader(path, [&] { module = loadModel(path, context); });
   return module.get();
 }
