@@ -18,9 +18,11 @@ DTYPES: dict[str, np.dtype[Any]] = {
     "f32": np.dtype(np.float32),
     "f64": np.dtype(np.float64),
     "i1": np.dtype(np.bool_),
+    "i4": np.dtype(np.int8),
     "i8": np.dtype(np.int8),
     "i16": np.dtype(np.int16),
     "i32": np.dtype(np.int32),
+    "i48": np.dtype(np.int64),
     "i64": np.dtype(np.int64),
 }
 
@@ -99,6 +101,8 @@ class Graph:
     def __init__(self, seed: int = 0) -> None:
         self.inputs: list[Value] = []
         self.outputs: dict[str, Value] = {}
+        self.values: dict[str, Value] = {}
+        """Every tensor so far, by its name."""
         self._lines: list[str] = []
         self._input_random = np.random.default_rng([seed, 0])
         self._weight_random = np.random.default_rng([seed, 1])
@@ -116,7 +120,7 @@ class Graph:
 
     def constant(self, data: ArrayLike, element: str = "f32") -> Value:
         stored = np.asarray(data).astype(DTYPES[element])
-        if element == "i1":
+        if element in ("i1", "i4", "i48"):
             literal = str(stored.tolist()).lower()
         else:
             literal = f'"0x{stored.tobytes().hex()}"'
@@ -174,6 +178,10 @@ class Graph:
         text = f"tosa.{op} {names} {{{attributes}}} : ({types}) -> {tensor_type(shape, element)}"
         return self.emit(text, data, shape, element)
 
+    def ops(self) -> dict[str, str]:
+        """The text of each op outside a region, in order, by the name of its results."""
+        return {f"%{i}": line for i, line in enumerate(self._lines) if line}
+
     def input_arrays(self) -> list[Array]:
         return [x.data.astype(DTYPES[x.element]) for x in self.inputs]
 
@@ -194,7 +202,9 @@ class Graph:
 
     def _value(self, name: str, data: Array, shape: Shape | None, element: str) -> Value:
         held = data.astype(np.float64 if element.startswith("f") else DTYPES[element])
-        return Value(self, name, tuple(data.shape if shape is None else shape), element, held)
+        declared = tuple(data.shape if shape is None else shape)
+        self.values[name] = Value(self, name, declared, element, held)
+        return self.values[name]
 
 
 def _draw(random: np.random.Generator, sizes: Sequence[int], element: str, scale: float) -> Array:

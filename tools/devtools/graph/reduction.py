@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from devtools.graph.core import Array, Value
+from devtools.graph.core import Array, Value, broadcast
 
 _REDUCTIONS: dict[str, Callable[..., Array]] = {
     "all": np.all,
@@ -34,8 +34,9 @@ def argmax(x: Value, axis: int) -> Value:
 
 
 def matmul(a: Value, b: Value, zero_points: tuple[int, int] = (0, 0)) -> Value:
-    """Multiplies [B, M, K] by [B, K, N]. Integers give i32."""
+    """Multiplies [B, M, K] by [B, K, N]. i8 gives i32, and i16 gives i48."""
     left, right = (a.graph.constant([zero], a.element) for zero in zero_points)
     data = (a.data.astype(np.float64) - left.data) @ (b.data.astype(np.float64) - right.data)
-    element = a.element if a.element.startswith("f") else "i32"
-    return a.graph.tosa("matmul", [a, b, left, right], data, [*a.shape[:2], b.shape[2]], element)
+    element = {"i8": "i32", "i16": "i48"}.get(a.element, a.element)
+    shape = [broadcast(a, b)[0], a.shape[1], b.shape[2]]
+    return a.graph.tosa("matmul", [a, b, left, right], data, shape, element)

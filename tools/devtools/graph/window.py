@@ -26,20 +26,51 @@ class Window:
         (sy, sx), (dy, dx) = self.stride, self.dilation
         return view[:, ::sy, ::sx, :, ::dy, ::dx]
 
+    def attributes(self) -> str:
+        return _arrays(stride=self.stride, pad=self.pad, dilation=self.dilation)
 
-def conv2d(x: Value, weight: Value, bias: Value, window: Window) -> Value:
+
+def conv2d(
+    x: Value, weight: Value, bias: Value, window: Window, zero_points: tuple[int, int] = (0, 0)
+) -> Value:
     """`weight` is [F, KH, KW, C]."""
-    patches = window.patches(x.data, weight.data.shape[1:3])
-    data = np.einsum("nhwcyx,fyxc->nhwf", patches, weight.data, optimize=True)
-    return _convolution("conv2d", x, weight, bias, window, data)
+    image, filters = _centre(x, weight, zero_points)
+    patches = window.patches(image, filters.shape[1:3])
+    data = np.einsum("nhwcyx,fyxc->nhwf", patches, filters, optimize=True)
+    return _convolution("conv2d", x, weight, bias, zero_points, window.attributes(), data)
 
 
-def depthwise_conv2d(x: Value, weight: Value, bias: Value, window: Window) -> Value:
+def depthwise_conv2d(
+    x: Value, weight: Value, bias: Value, window: Window, zero_points: tuple[int, int] = (0, 0)
+) -> Value:
     """`weight` is [KH, KW, C, M], and the result has C * M channels."""
-    patches = window.patches(x.data, weight.data.shape[:2])
-    data = np.einsum("nhwcyx,yxcm->nhwcm", patches, weight.data)
+    image, filters = _centre(x, weight, zero_points)
+    data = np.einsum("nhwcyx,yxcm->nhwcm", window.patches(image, filters.shape[:2]), filters)
     data = data.reshape(*data.shape[:3], data.shape[3] * data.shape[4])
-    return _convolution("depthwise_conv2d", x, weight, bias, window, data)
+    return _convolution("depthwise_conv2d", x, weight, bias, zero_points, window.attributes(), data)
+
+
+def transpose_conv2d(
+    x: Value,
+    weight: Value,
+    bias: Value,
+    stride: tuple[int, int],
+    pad: tuple[int, int, int, int],
+    zero_points: tuple[int, int] = (0, 0),
+) -> Value:
+    """Each pixel adds a copy of `weight` [F, KH, KW, C] to the result. A negative `pad` crops."""
+    image, filters = _centre(x, weight, zero_points)
+    (batch, height, width, _), (count, rows, columns, _) = image.shape, filters.shape
+    last_y, last_x = (height - 1) * stride[0], (width - 1) * stride[1]
+    data = np.zeros((batch, last_y + rows, last_x + columns, count))
+    for i, j in np.ndindex(rows, columns):
+        place = data[:, i : i + last_y + 1 : stride[0], j : j + last_x + 1 : stride[1]]
+        place += image @ filters[:, i, j].T
+    grow, (top, bottom, left, right) = np.maximum(pad, 0), np.minimum(pad, 0)
+    data = np.pad(data, np.reshape([0, 0, *grow, 0, 0], (4, 2)))
+    data = data[:, -top : bottom or None, -left : right or None]
+    geometry = _arrays(stride=stride, out_pad=pad)
+    return _convolution("transpose_conv2d", x, weight, bias, zero_points, geometry, data)
 
 
 def max_pool2d(x: Value, kernel: tuple[int, int], window: Window) -> Value:
@@ -57,15 +88,26 @@ def avg_pool2d(x: Value, kernel: tuple[int, int], window: Window) -> Value:
     return x.graph.tosa("avg_pool2d", [x, zero, zero], total / count, shape, x.element, attributes)
 
 
+def _centre(x: Value, weight: Value, zero_points: tuple[int, int]) -> tuple[Array, Array]:
+    image, filters = x.data.astype(np.float64), weight.data.astype(np.float64)
+    return image - zero_points[0], filters - zero_points[1]
+
+
 def _convolution(
-    op: str, x: Value, weight: Value, bias: Value, window: Window, products: Array
+    op: str,
+    x: Value,
+    weight: Value,
+    bias: Value,
+    zero_points: tuple[int, int],
+    geometry: str,
+    products: Array,
 ) -> Value:
-    zero = x.graph.constant([0], x.element)
-    accumulator = "f32" if x.element.startswith("f") else "i32"
-    geometry = _arrays(stride=window.stride, pad=window.pad, dilation=window.dilation)
+    image_zero = x.graph.constant([zero_points[0]], x.element)
+    weight_zero = x.graph.constant([zero_points[1]], weight.element)
+    accumulator = "f32" if x.element.startswith("f") else bias.element
     return x.graph.tosa(
         op,
-        [x, weight, bias, zero, zero],
+        [x, weight, bias, image_zero, weight_zero],
         products + bias.data,
         _result_shape(x, products),
         bias.element,
