@@ -4,6 +4,7 @@
 
 #include "ingot/Fold/Passes.h"
 #include "ingot/Normalize/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
@@ -12,7 +13,13 @@ void ingot::addRaisePasses(OpPassManager &pm) {
   // Folding comes first, since an epsilon or a count may be computed. What it
   // finds to be a splat has to become a scalar before the matchers look.
   pm.addPass(createFoldConstantsPass());
-  addNormalizePasses(pm);
+  // The checks are not added again: one on a flat position would hide that
+  // neighbouring lanes read neighbouring elements.
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createGeneralizePass());
+  functions.addPass(createFormViewsPass());
+  functions.addPass(createSimplifyGenericsPass());
+  functions.addPass(createMergeDuplicatesPass());
   pm.addPass(createRaiseSoftmaxPass());
   pm.addPass(createRaiseNormPass());
   pm.addPass(createRaiseAttentionPass());
