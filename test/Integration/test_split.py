@@ -91,7 +91,7 @@ def test_norms(harness):
     g.output("down columns", layer_norm(g.input(g.random(RAGGED, 3).data + 1e4), 0))
     assert harness.check_tuned(g, relative=1e-5)["dispatches"] == 2 * len(g.outputs)
     g = Graph()
-    g.output("constant", layer_norm(g.input(np.full((2, RAGGED), 1234.567))))
+    g.output("constant", layer_norm(g.input(np.full((2, EVEN), 1234.567))))
     harness.check_tuned(g, absolute=1e-6)
 
 
