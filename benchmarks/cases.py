@@ -61,11 +61,11 @@ class Case:
 
     def _generate(self, folder: Path) -> Files:
         parameters = dict(self.workload)
-        graph, onnx_bytes = WORKLOADS[parameters.pop("name")](**parameters)
-        mlir, onnx = folder / "model.mlir", folder / "model.onnx"
+        graph, peer_bytes = WORKLOADS[parameters.pop("name")](**parameters)
+        mlir, peer_model = folder / "model.mlir", folder / "peer-model"
         mlir.write_text(graph.mlir())
-        onnx.write_bytes(onnx_bytes)
-        return Files(mlir, dict.fromkeys(self.peers, onnx), graph.input_arrays())
+        peer_model.write_bytes(peer_bytes)
+        return Files(mlir, dict.fromkeys(self.peers, peer_model), graph.input_arrays())
 
 
 def load_cases() -> dict[str, Case]:

@@ -11,9 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.block_permute import load_baseline
+from benchmarks.upstream import load_upstream, result_shape
 from devtools.graph import Array
 
 _MINIMUM_CALLS = 5
+_LONG_CALL_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,13 @@ def c_loop(model: Path, inputs: list[Array], _threads: int) -> Session:
     return Session(load_baseline(model, inputs[0], result, calls), lambda: [result], calls)
 
 
-PEERS = {"c-loop": c_loop, "litert": litert, "onnxruntime": onnxruntime}
+def upstream(model: Path, inputs: list[Array], _threads: int) -> Session:
+    """Has one thread."""
+    result = np.empty(result_shape(model), inputs[0].dtype)
+    return Session(load_upstream(model, inputs, result), lambda: [result])
+
+
+PEERS = {"c-loop": c_loop, "litert": litert, "onnxruntime": onnxruntime, "upstream": upstream}
 
 
 def _median_milliseconds(invoke: Callable[[], object], seconds: float) -> float:
@@ -74,6 +82,8 @@ def _median_milliseconds(invoke: Callable[[], object], seconds: float) -> float:
         start = time.perf_counter()
         invoke()
         times.append(time.perf_counter() - start)
+        if times[-1] > _LONG_CALL_SECONDS:
+            break
     return statistics.median(times) * 1000
 
 

@@ -1,4 +1,4 @@
-"""Single layers, each written twice: as TOSA for Ingot and as ONNX for the peers."""
+"""Single layers, each written twice: as MLIR for Ingot, and in its peers' format."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from benchmarks import block_permute
-from devtools.graph import Array, Graph, Value, layers
+from devtools.graph import Array, Graph, Value, gradients, layers
 from devtools.graph.reduction import matmul
 
 # Older than the newest that `onnx` writes, so that every peer reads them.
@@ -56,8 +56,16 @@ def linear(rows: int, depth: int, features: int) -> tuple[Graph, bytes]:
     return g, _onnx(g, nodes, weight=weight.data[0], bias=bias.data[0, 0])
 
 
+def resize_gradient(shape: list[int], source: list[int]) -> tuple[Graph, bytes]:
+    """Of a cubic resize of the last two axes from `source`."""
+    g = Graph()
+    g.output("dx", gradients.resize_gradient(g.random(*shape), dict(enumerate(source, 2))))
+    return g, g.mlir().encode()
+
+
 WORKLOADS: dict[str, Callable[..., tuple[Graph, bytes]]] = {
     "block_permute": block_permute.workload,
     "linear": linear,
+    "resize_gradient": resize_gradient,
     "softmax": softmax,
 }
