@@ -1,11 +1,13 @@
 //===- AddEntryPoints.cpp - The functions that C calls --------------------===//
 
-#include "EntryPoint.h"
-#include "Failures.h"
+#include "CallArguments.h"
+#include "Heap.h"
+#include "ingot/Host/CallMemory.h"
 #include "ingot/Host/Passes.h"
+#include "ingot/Target/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-
-#include <limits>
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_ADDENTRYPOINTSPASS
@@ -18,113 +20,29 @@ using namespace mlir::ingot;
 namespace {
 /// What the entry points call.
 struct PlannedModel {
+  ModuleOp module;
   InterfaceAttr interface;
   func::FuncOp host;
   func::FuncOp shapes;
   func::FuncOp arenaBytes;
+  int64_t heapBlocks;
+  int64_t stampBytes;
+};
+
+struct RunArguments {
+  Value arena, arenaBytes, dims, inputs, outputs, executor;
 };
 } // namespace
 
-/// Supplies the dimensions at `dims`, and returns them.
-static SmallVector<Value>
-supplyDimensions(EntryPoint &b, InterfaceAttr interface, Value dims) {
-  b.requirePointer(dims,
-                   b.buildConstant(std::ssize(interface.getDimensions())));
-  SmallVector<Value> dimensions;
-  for (size_t index : llvm::seq(interface.getDimensions().size())) {
-    dimensions.push_back(
-        LLVM::LoadOp::create(b, b.getI64Type(), b.buildSlot(dims, index)));
-    b.supply(Role::Dimension, dimensions.back());
-  }
-  return dimensions;
+/// Returns the bytes of arena that the caller must give.
+static Value measureArena(EntryPoint &b, const PlannedModel &model) {
+  return arith::AddIOp::create(b, b.call(model.arenaBytes).front(),
+                               b.buildConstant(model.stampBytes));
 }
 
-/// Supplies and returns the `i32` number of `workers`, but at least one.
-static Value supplyWorkers(EntryPoint &b, Value workers) {
-  Value wide = LLVM::SExtOp::create(b, b.getI64Type(), workers);
-  Value count = arith::MaxSIOp::create(b, wide, b.buildConstant(1));
-  b.supply(Role::Workers, count);
-  return count;
-}
-
-/// Supplies the workers of `executor`, and the executor if it has several.
-static void supplyExecutor(EntryPoint &b, Value executor) {
-  Block *start = b.getInsertionBlock();
-  Block *known =
-      b.createBlock(start->getNextNode(), b.getI32Type(), b.getLoc());
-  Block *present = b.createBlock(known);
-  Value declared = LLVM::LoadOp::create(
-      b, b.getI32Type(),
-      b.buildSlot(executor,
-                  offsetof(ingot_executor, workers) / sizeof(int64_t)));
-  cf::BranchOp::create(b, known, declared);
-
-  b.setInsertionPointToEnd(start);
-  Value none = LLVM::ZeroOp::create(b, b.getI32Type());
-  cf::CondBranchOp::create(b, b.buildIsNonzero(executor), present, ValueRange(),
-                           known, none);
-
-  b.setInsertionPointToEnd(known);
-  Value workers = supplyWorkers(b, known->getArgument(0));
-  Value several = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::sgt, workers,
-                                       b.buildConstant(1));
-  Value null = LLVM::ZeroOp::create(b, executor.getType());
-  b.supply(Role::Executor, LLVM::SelectOp::create(b, several, executor, null));
-}
-
-static void supplyArena(EntryPoint &b, Value arena, Value bytes, Value needed) {
-  b.requirePointer(arena, needed);
-  b.failIf(LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ult, bytes, needed),
-           INGOT_ERROR_ARENA_TOO_SMALL);
-  Value address = LLVM::PtrToIntOp::create(b, b.getI64Type(), arena);
-  Value misaligned = b.buildIsNonzero(
-      LLVM::AndOp::create(b, address, b.buildConstant(kBufferAlignment - 1)));
-  b.failIf(LLVM::AndOp::create(b, misaligned, b.buildIsNonzero(needed)),
-           INGOT_ERROR_ARENA_MISALIGNED);
-  b.supply(Role::Arena, arena, needed);
-}
-
-/// Supplies the tensors at `pointers`. `sizes` are those of all axes of
-/// `ports`.
-static void supplyTensors(EntryPoint &b, Role role, Value pointers,
-                          ArrayAttr ports, ArrayRef<Value> sizes) {
-  b.requirePointer(pointers, b.buildConstant(std::ssize(ports)));
-  for (auto [index, port] : llvm::enumerate(ports.getAsRange<PortAttr>())) {
-    Value elements = b.buildConstant(1);
-    for (int64_t count = port.getType().getRank(); count > 0; --count)
-      elements = LLVM::MulOp::create(b, elements, sizes.consume_front());
-    Value tensor = LLVM::LoadOp::create(b, pointers.getType(),
-                                        b.buildSlot(pointers, index));
-    b.requirePointer(tensor, elements);
-    b.supply(role, tensor, elements);
-  }
-}
-
-static SmallVector<Value> buildInputSizes(EntryPoint &b,
-                                          InterfaceAttr interface,
-                                          ArrayRef<Value> dimensions) {
-  SmallVector<Value> sizes;
-  for (PortAttr port : interface.getInputs().getAsRange<PortAttr>()) {
-    size_t dynamic = 0;
-    for (int64_t size : port.getType().getShape())
-      sizes.push_back(ShapedType::isStatic(size)
-                          ? b.buildConstant(size)
-                          : dimensions[port.getDimensions()[dynamic++]]);
-  }
-  return sizes;
-}
-
-static void supplyWeights(EntryPoint &b, func::FuncOp host) {
-  OpBuilder outside(host);
-  auto weights = LLVM::GlobalOp::create(
-      outside, b.getLoc(), LLVM::LLVMArrayType::get(b.getI8Type(), 0),
-      /*isConstant=*/true, LLVM::Linkage::External, "ingot_weights",
-      Attribute(), kBufferAlignment,
-      /*addrSpace=*/0, /*dsoLocal=*/true);
-  weights.setVisibility_(LLVM::Visibility::Hidden);
-  Value address = LLVM::AddressOfOp::create(b, weights);
-  b.supply(Role::Weights, address,
-           b.buildConstant(std::numeric_limits<int64_t>::max()));
+static void storeSizes(EntryPoint &b, ArrayRef<Value> sizes, Value array) {
+  for (auto [index, size] : llvm::enumerate(sizes))
+    LLVM::StoreOp::create(b, size, b.buildSlot(array, index));
 }
 
 static void addArenaBytes(const PlannedModel &model, Builder types,
@@ -134,7 +52,7 @@ static void addArenaBytes(const PlannedModel &model, Builder types,
   supplyDimensions(b, model.interface, b.getParameter(0));
   supplyWorkers(b, b.getParameter(1));
   b.call(model.shapes);
-  func::ReturnOp::create(b, b.call(model.arenaBytes));
+  func::ReturnOp::create(b, measureArena(b, model));
 }
 
 static void addOutputShapes(const PlannedModel &model, Builder types,
@@ -146,9 +64,25 @@ static void addOutputShapes(const PlannedModel &model, Builder types,
   SmallVector<Value> sizes = b.call(model.shapes);
   b.call(model.arenaBytes);
   b.requirePointer(b.getParameter(1), b.buildConstant(std::ssize(sizes)));
-  for (auto [index, size] : llvm::enumerate(sizes))
-    LLVM::StoreOp::create(b, size, b.buildSlot(b.getParameter(1), index));
-  func::ReturnOp::create(b, buildStatus(b, b.getLoc(), INGOT_OK));
+  storeSizes(b, sizes, b.getParameter(1));
+  b.finish(INGOT_OK);
+}
+
+/// Checks and supplies the arguments of a run. Returns the sizes of the
+/// outputs.
+static SmallVector<Value> supplyRun(EntryPoint &b, const PlannedModel &model,
+                                    const RunArguments &call) {
+  SmallVector<Value> dimensions =
+      supplyDimensions(b, model.interface, call.dims);
+  supplyExecutor(b, call.executor);
+  SmallVector<Value> outputSizes = b.call(model.shapes);
+  supplyArena(b, call.arena, call.arenaBytes, measureArena(b, model),
+              model.stampBytes);
+  supplyInputs(b, model.interface, call.inputs, dimensions);
+  supplyOutputs(b, model.module, model.interface, call.outputs, outputSizes);
+  if (findArgument(model.host, Role::Weights))
+    supplyWeights(b, model.host);
+  return outputSizes;
 }
 
 static void addRun(const PlannedModel &model, Builder types, Type pointer) {
@@ -156,21 +90,79 @@ static void addRun(const PlannedModel &model, Builder types, Type pointer) {
       model.host, "ingot_run",
       {pointer, types.getI64Type(), pointer, pointer, pointer, pointer},
       types.getI32Type());
-  InterfaceAttr interface = model.interface;
-  SmallVector<Value> dimensions =
-      supplyDimensions(b, interface, b.getParameter(2));
-  supplyExecutor(b, b.getParameter(5));
-  SmallVector<Value> outputSizes = b.call(model.shapes);
-  supplyArena(b, b.getParameter(0), b.getParameter(1),
-              b.call(model.arenaBytes).front());
-  supplyTensors(b, Role::Input, b.getParameter(3), interface.getInputs(),
-                buildInputSizes(b, interface, dimensions));
-  supplyTensors(b, Role::Output, b.getParameter(4), interface.getOutputs(),
-                outputSizes);
-  if (findArgument(model.host, Role::Weights))
-    supplyWeights(b, model.host);
+  if (model.heapBlocks > 0)
+    return b.finish(INGOT_ERROR_NEEDS_ALLOCATOR);
+  supplyRun(b, model,
+            {b.getParameter(0), b.getParameter(1), b.getParameter(2),
+             b.getParameter(3), b.getParameter(4), b.getParameter(5)});
   b.call(model.host);
-  func::ReturnOp::create(b, buildStatus(b, b.getLoc(), INGOT_OK));
+  b.finish(INGOT_OK);
+}
+
+/// Loads the member of a struct of Abi.h that is at `offset`.
+static Value loadMember(EntryPoint &b, Value object, size_t offset, Type type) {
+  return LLVM::LoadOp::create(b, type,
+                              b.buildSlot(object, offset / sizeof(void *)));
+}
+
+/// Stores the blocks among `results` at `outputs`, and puts their sizes among
+/// those of all outputs.
+static void handOverOutputs(EntryPoint &b, const PlannedModel &model,
+                            ArrayRef<Value> results, Value outputs,
+                            MutableArrayRef<Value> sizes) {
+  for (auto [index, port] :
+       llvm::enumerate(model.interface.getOutputs().getAsRange<PortAttr>())) {
+    size_t rank = port.getType().getRank();
+    if (isAllocatedOutput(model.module, index)) {
+      LLVM::StoreOp::create(b, results.consume_front(),
+                            b.buildSlot(outputs, index));
+      for (Value &size : sizes.take_front(rank))
+        size = results.consume_front();
+    }
+    sizes = sizes.drop_front(rank);
+  }
+}
+
+static void addRunEx(const PlannedModel &model, Builder types, Type pointer) {
+  EntryPoint b(model.host, "ingot_run_ex", pointer, types.getI32Type());
+  Location loc = b.getLoc();
+  Type sizeType = types.getI64Type();
+  Value heap = buildHeap(b, loc, model.heapBlocks);
+  Value call = b.getParameter(0);
+  Value one = b.buildConstant(1);
+  b.requirePointer(call, one);
+  b.failIf(
+      LLVM::ICmpOp::create(
+          b, LLVM::ICmpPredicate::ult,
+          loadMember(b, call, offsetof(ingot_call, size), sizeType),
+          b.buildConstant(offsetof(ingot_call, allocator) + sizeof(void *))),
+      INGOT_ERROR_STRUCT_SIZE);
+  auto load = [&](size_t offset) {
+    return loadMember(b, call, offset, pointer);
+  };
+  RunArguments arguments{
+      load(offsetof(ingot_call, arena)),
+      loadMember(b, call, offsetof(ingot_call, arena_bytes), sizeType),
+      load(offsetof(ingot_call, dims)),
+      load(offsetof(ingot_call, inputs)),
+      load(offsetof(ingot_call, outputs)),
+      load(offsetof(ingot_call, executor))};
+  SmallVector<Value> sizes = supplyRun(b, model, arguments);
+  Value sizesPointer = load(offsetof(ingot_call, output_sizes));
+  b.requirePointer(sizesPointer, b.buildConstant(std::ssize(sizes)));
+  Value allocator = load(offsetof(ingot_call, allocator));
+  b.requirePointer(allocator, one);
+  for (size_t offset : {offsetof(ingot_allocator, allocate),
+                        offsetof(ingot_allocator, release)})
+    b.requirePointer(loadMember(b, allocator, offset, pointer), one);
+
+  buildOpenHeap(b, loc, heap, allocator);
+  b.supply(Role::Heap, heap);
+  SmallVector<Value> results = b.call(
+      model.host, [&](Value status) { buildCloseHeap(b, loc, heap, status); });
+  handOverOutputs(b, model, results, arguments.outputs, sizes);
+  storeSizes(b, sizes, sizesPointer);
+  b.finish(INGOT_OK);
 }
 
 /// Returns the host function `name`, after checking that it takes no more than
@@ -194,10 +186,31 @@ static FailureOr<func::FuncOp> findCallee(ModuleOp module, StringRef name,
   return function;
 }
 
+/// Returns the bytes at the start of the arena that no buffer may use.
+static FailureOr<int64_t> reserveStamp(ModuleOp module) {
+  FailureOr<Target> target = Target::of(module);
+  if (failed(target))
+    return failure();
+  // Only x86 lets a program ask what the processor has.
+  if (target->isRISCV())
+    return 0;
+  recordStatistic(module, kStampBytes, kBufferAlignment);
+  return kBufferAlignment;
+}
+
 static LogicalResult addEntryPoints(ModuleOp module, InterfaceAttr interface) {
   size_t outputAxes = 0;
-  for (PortAttr port : interface.getOutputs().getAsRange<PortAttr>())
+  size_t givenOutputs = 0;
+  size_t hostResults = 0;
+  for (auto [index, port] :
+       llvm::enumerate(interface.getOutputs().getAsRange<PortAttr>())) {
     outputAxes += port.getType().getRank();
+    if (isAllocatedOutput(module, index))
+      hostResults += 1 + port.getType().getRank();
+    else
+      ++givenOutputs;
+  }
+  int64_t heapBlocks = getStatistic(module, kHeapBlocks);
   std::map<Role, size_t> roles{
       {Role::Dimension, interface.getDimensions().size()}, {Role::Workers, 1}};
   FailureOr<func::FuncOp> shapes =
@@ -205,20 +218,27 @@ static LogicalResult addEntryPoints(ModuleOp module, InterfaceAttr interface) {
   FailureOr<func::FuncOp> arenaBytes =
       findCallee(module, kArenaBytesName, roles, 1);
   roles.insert({{Role::Input, interface.getInputs().size()},
-                {Role::Output, interface.getOutputs().size()},
+                {Role::Output, givenOutputs},
                 {Role::Weights, 1},
                 {Role::Arena, 1},
-                {Role::Executor, 1}});
-  FailureOr<func::FuncOp> host = findCallee(module, kHostName, roles, 0);
-  if (failed(shapes) || failed(arenaBytes) || failed(host))
+                {Role::Executor, 1},
+                {Role::Heap, heapBlocks > 0}});
+  FailureOr<func::FuncOp> host =
+      findCallee(module, kHostName, roles, hostResults);
+  FailureOr<int64_t> stampBytes = reserveStamp(module);
+  if (failed(shapes) || failed(arenaBytes) || failed(host) ||
+      failed(stampBytes))
     return failure();
 
   // The program that links the model has a `main` of its own.
   host->setName((kHostName + ".body").str());
-  PlannedModel model{interface, *host, *shapes, *arenaBytes};
+  PlannedModel model{module,      interface,  *host,      *shapes,
+                     *arenaBytes, heapBlocks, *stampBytes};
+  Type pointer = LLVM::LLVMPointerType::get(module.getContext());
   for (auto *add : {addArenaBytes, addOutputShapes, addRun})
-    add(model, Builder(module),
-        LLVM::LLVMPointerType::get(module.getContext()));
+    add(model, Builder(module), pointer);
+  if (heapBlocks > 0)
+    addRunEx(model, Builder(module), pointer);
   for (func::FuncOp callee : {model.host, model.shapes, model.arenaBytes}) {
     callee.setPrivate();
     callee.removeArgAttrsAttr();

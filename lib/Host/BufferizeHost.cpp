@@ -2,6 +2,7 @@
 
 #include "Failures.h"
 #include "HostBufferizer.h"
+#include "ingot/Host/CallMemory.h"
 #include "ingot/Host/Passes.h"
 
 namespace mlir::ingot {
@@ -11,6 +12,19 @@ namespace mlir::ingot {
 
 using namespace mlir;
 using namespace mlir::ingot;
+
+/// Builds a function before `old` that takes the dimensions and succeeds.
+static func::FuncOp startHost(func::FuncOp old, InterfaceAttr interface) {
+  OpBuilder b(old);
+  Location loc = old.getLoc();
+  auto host = func::FuncOp::create(b, loc, kHostName,
+                                   b.getFunctionType({}, b.getI32Type()));
+  b.setInsertionPointToEnd(host.addEntryBlock());
+  func::ReturnOp::create(b, loc, buildStatus(b, loc, INGOT_OK));
+  for (size_t count = interface.getDimensions().size(); count > 0; --count)
+    appendArgument(host, Role::Dimension, b.getIndexType());
+  return host;
+}
 
 static LogicalResult bufferizeHost(ModuleOp module, func::FuncOp old) {
   FailureOr<InterfaceAttr> interface = findInterface(module);
@@ -24,20 +38,30 @@ static LogicalResult bufferizeHost(ModuleOp module, func::FuncOp old) {
            << interface->getInputs().size() << " inputs and "
            << interface->getOutputs().size() << " outputs";
 
-  OpBuilder b(old);
-  auto host = func::FuncOp::create(b, loc, kHostName,
-                                   b.getFunctionType({}, b.getI32Type()));
-  b.setInsertionPointToEnd(host.addEntryBlock());
-  func::ReturnOp::create(b, loc, buildStatus(b, loc, INGOT_OK));
-  for (size_t count = interface->getDimensions().size(); count > 0; --count)
-    appendArgument(host, Role::Dimension, b.getIndexType());
-  HostBufferizer bufferizer(host);
-  if (failed(bufferizer.run(old, *interface)))
-    return failure();
-  getIngotDialect(b.getContext())
-      .getWeightsAttrHelper()
-      .setAttr(module, bufferizer.getWeights());
+  LateSizes late;
+  while (true) {
+    size_t known = late.count();
+    func::FuncOp host = startHost(old, *interface);
+    HostBufferizer bufferizer(host, late);
+    if (failed(bufferizer.run(old, *interface)))
+      return failure();
+    if (late.count() == known) {
+      getIngotDialect(old.getContext())
+          .getWeightsAttrHelper()
+          .setAttr(module, bufferizer.getWeights());
+      break;
+    }
+    bufferizer.getShapesFunction().erase();
+    host->dropAllReferences();
+    host.erase();
+  }
   old.erase();
+
+  SmallVector<int64_t> allocated(late.outputs.begin(), late.outputs.end());
+  llvm::sort(allocated);
+  if (!allocated.empty())
+    module->setAttr(kAllocatedOutputs,
+                    DenseI64ArrayAttr::get(module.getContext(), allocated));
   return success();
 }
 

@@ -1,20 +1,27 @@
 ingot_library(Host
   AddEntryPoints.cpp
   AddStatus.cpp
+  ArenaOverlaps.cpp
   BufferizeHost.cpp
+  CallArguments.cpp
+  CarriedBuffers.cpp
   ConvertToLLVM.cpp
+  Deallocate.cpp
   Descriptors.cpp
   DistributeTasks.cpp
   EntryPoint.cpp
   ExpandCheckedIndex.cpp
   ExpandCopies.cpp
   Failures.cpp
+  GuardSizes.cpp
+  Heap.cpp
   HoistAllocas.cpp
   HoistScratch.cpp
   HostBufferizer.cpp
   HostBuffers.cpp
   HostControlFlow.cpp
   HostModule.cpp
+  LowerAllocations.cpp
   LowerAssertions.cpp
   LowerDispatches.cpp
   Packing.cpp
@@ -22,7 +29,11 @@ ingot_library(Host
   PlanArena.cpp
   PoisonArena.cpp
   Recomputation.cpp
+  SizeBounds.cpp
+  SizeChecks.cpp
   SizeFunction.cpp
   Tables.cpp
   Tasks.cpp
-  LINK IngotAnalysis)
+  VerifyMemory.cpp
+  VerifyStack.cpp
+  LINK IngotAnalysis IngotTarget)

@@ -3,7 +3,9 @@
 #include "Descriptors.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/BuiltinOps.h"
 
 using namespace mlir;
@@ -12,6 +14,14 @@ bool ingot::isFlatBuffer(Type type) {
   auto buffer = dyn_cast<MemRefType>(type);
   return buffer && buffer.getRank() == 1 && buffer.getLayout().isIdentity() &&
          !buffer.getMemorySpace();
+}
+
+Value ingot::buildPointer(OpBuilder &b, Location loc, Value buffer) {
+  Value address = arith::IndexCastOp::create(
+      b, loc, b.getI64Type(),
+      memref::ExtractAlignedPointerAsIndexOp::create(b, loc, buffer));
+  return LLVM::IntToPtrOp::create(b, loc, b.getType<LLVM::LLVMPointerType>(),
+                                  address);
 }
 
 Value ingot::buildFlatBuffer(OpBuilder &b, Location loc, Type type,

@@ -16,6 +16,9 @@ bool isFlatBuffer(Type type);
 Value buildFlatBuffer(OpBuilder &b, Location loc, Type type, Value pointer,
                       Value elements);
 
+/// Builds the pointer to the first element of a flat `buffer`.
+Value buildPointer(OpBuilder &b, Location loc, Value buffer);
+
 } // namespace mlir::ingot
 
 #endif // INGOT_LIB_HOST_DESCRIPTORS_H

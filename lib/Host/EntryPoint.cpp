@@ -45,6 +45,10 @@ void EntryPoint::leaveIf(Value condition, Value status) {
   setInsertionPointToEnd(next);
 }
 
+void EntryPoint::finish(ingot_status status) {
+  cf::BranchOp::create(*this, exit, buildStatus(*this, getLoc(), status));
+}
+
 void EntryPoint::failIf(Value condition, ingot_status status) {
   leaveIf(condition, buildStatus(*this, getLoc(), status));
 }
@@ -61,7 +65,8 @@ void EntryPoint::supply(Role role, Value value, Value elements) {
   supplied[role].emplace_back(value, elements);
 }
 
-SmallVector<Value> EntryPoint::call(func::FuncOp callee) {
+SmallVector<Value> EntryPoint::call(func::FuncOp callee,
+                                    function_ref<void(Value)> finish) {
   std::map<Role, size_t> used;
   SmallVector<Value> operands;
   for (BlockArgument argument : callee.getArguments()) {
@@ -77,8 +82,12 @@ SmallVector<Value> EntryPoint::call(func::FuncOp callee) {
   }
   ValueRange results =
       func::CallOp::create(*this, callee, operands).getResults();
+  if (finish)
+    finish(results.front());
   leaveIf(buildIsNonzero(results.front()), results.front());
-  return llvm::map_to_vector(results.drop_front(), [&](Value size) -> Value {
-    return arith::IndexCastOp::create(*this, getI64Type(), size);
+  return llvm::map_to_vector(results.drop_front(), [&](Value value) -> Value {
+    if (isa<MemRefType>(value.getType()))
+      return buildPointer(*this, getLoc(), value);
+    return arith::IndexCastOp::create(*this, getI64Type(), value);
   });
 }

@@ -26,6 +26,9 @@ public:
   /// Builds the address of a 64-bit word of `array`.
   Value buildSlot(Value array, size_t index);
 
+  /// Ends the function with `status`.
+  void finish(ingot_status status);
+
   /// Leaves with `status` if `condition` holds.
   void failIf(Value condition, ingot_status status);
 
@@ -36,8 +39,10 @@ public:
   /// follow. A buffer is a pointer with a number of `elements`.
   void supply(Role role, Value value, Value elements = {});
 
-  /// Calls a host function, and leaves if it fails. Returns its other results.
-  SmallVector<Value> call(func::FuncOp callee);
+  /// Calls a host function, and leaves if it fails, in either case after what
+  /// `finish` builds for its status. Returns its other results.
+  SmallVector<Value> call(func::FuncOp callee,
+                          function_ref<void(Value)> finish = {});
 
 private:
   void leaveIf(Value condition, Value status);

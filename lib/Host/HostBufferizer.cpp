@@ -13,10 +13,30 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
+Extent HostBufferizer::convertSize(OpFoldResult size) {
+  if (auto value = dyn_cast<Value>(size))
+    if (Value early = sizes.get(value))
+      return Extent::of(early);
+  // The early factors of a late size stay comparable.
+  Extent old = Extent::of(size);
+  Extent result = old.getFactor();
+  for (auto [value, axis] : old.getAtoms()) {
+    if (axis >= 0)
+      result = result * buffers.getShape(value)[axis];
+    else if (Value early = sizes.get(value))
+      result = result * Extent::of(early);
+    else
+      result = result * buffers.addLateSize(scalars.lookup(value));
+  }
+  return result;
+}
+
 LogicalResult HostBufferizer::defineSizes(Value tensor,
                                           ArrayRef<OpFoldResult> mixed) {
-  FailureOr<Shape> shape = sizes.getSizes(tensor.getLoc(), mixed);
-  return failed(shape) ? failure() : buffers.defineShape(tensor, *shape);
+  Shape shape;
+  for (OpFoldResult size : mixed)
+    shape.push_back(convertSize(size));
+  return buffers.defineShape(b, tensor, shape);
 }
 
 LogicalResult HostBufferizer::convert(ViewOp op) {
@@ -30,12 +50,16 @@ LogicalResult HostBufferizer::convert(ViewOp op) {
       (elements.isStatic() && available.isStatic() && elements != available))
     return op.emitOpError("expected only reshapes outside kernels");
   if (elements != available) {
-    Value wanted = elements.buildValue(prologue, loc);
-    Value equal =
-        arith::CmpIOp::create(prologue, loc, arith::CmpIPredicate::eq, wanted,
-                              available.buildValue(prologue, loc));
-    checks.require(equal, INGOT_ERROR_SHAPE_MISMATCH,
-                   "a reshape changes the number of elements");
+    bool isLate = buffers.isLate(elements) || buffers.isLate(available);
+    Value wanted = buffers.buildSize(b, loc, elements);
+    Value present = buffers.buildSize(b, loc, available);
+    Value equal = arith::CmpIOp::create(
+        isLate ? b : prologue, loc, arith::CmpIPredicate::eq, wanted, present);
+    StringRef message = "a reshape changes the number of elements";
+    if (isLate)
+      buildRequirement(b, loc, equal, INGOT_ERROR_SHAPE_MISMATCH, message);
+    else
+      checks.require(equal, INGOT_ERROR_SHAPE_MISMATCH, message);
   }
   buffers.alias(op, op.getSource());
   return success();
@@ -46,8 +70,9 @@ LogicalResult HostBufferizer::convert(tensor::DimOp op) {
   std::optional<int64_t> axis = op.getConstantIndex();
   if (!axis || *axis < 0 || *axis >= std::ssize(shape))
     return op.emitOpError("expected a constant axis below the rank");
-  Value size = shape[*axis].buildValue(prologue, op.getLoc());
-  sizes.map(op->getResults(), size);
+  Value size = buffers.buildSize(b, op.getLoc(), shape[*axis]);
+  if (!buffers.isLate(shape[*axis]))
+    sizes.map(op->getResults(), size);
   scalars.map(op.getResult(), size);
   return success();
 }
@@ -102,7 +127,7 @@ LogicalResult HostBufferizer::convertAny(Operation *op) {
         return defineSizes(empty, empty.getMixedSizes());
       })
       .Case([&](WeightOp weight) {
-        return buffers.defineShape(weight, getShape(weight));
+        return buffers.defineShape(b, weight, getShape(weight));
       })
       .Default([&](Operation *) -> LogicalResult {
         if (op->getNumRegions() != 0 ||
@@ -120,6 +145,35 @@ LogicalResult HostBufferizer::convertBody(Block &block) {
   }));
 }
 
+void HostBufferizer::convertReturn(ValueRange results, ValueRange outputs) {
+  SmallVector<Value> allocated;
+  SmallVector<Value> earlySizes;
+  for (auto [index, tensor, output] : llvm::enumerate(results, outputs)) {
+    Location loc = tensor.getLoc();
+    Shape shape = buffers.getShape(tensor);
+    for (const Extent &size : shape) {
+      bool isLate = buffers.isLate(size);
+      if (isLate)
+        late.outputs.insert(index);
+      earlySizes.push_back(
+          (isLate ? INGOT_DYNAMIC : size).buildValue(prologue, loc));
+    }
+    Value buffer = buffers.get(b, tensor);
+    if (!output) {
+      allocated.push_back(HostBuffers::buildUnsized(b, buffer));
+      for (const Extent &size : shape)
+        allocated.push_back(buffers.buildSize(b, loc, size));
+    } else if (buffer != output) {
+      memref::CopyOp::create(b, loc, buffer, output);
+    }
+  }
+  checks.finish(earlySizes);
+  auto exit = cast<func::ReturnOp>(host.front().back());
+  exit.getOperandsMutable().append(allocated);
+  host.setType(
+      b.getFunctionType(host.getArgumentTypes(), exit.getOperandTypes()));
+}
+
 LogicalResult HostBufferizer::run(func::FuncOp old, InterfaceAttr interface) {
   for (auto [size, dimension] :
        llvm::zip(host.getArguments(),
@@ -134,22 +188,15 @@ LogicalResult HostBufferizer::run(func::FuncOp old, InterfaceAttr interface) {
       return failure();
   ValueRange results = old.front().getTerminator()->getOperands();
   SmallVector<Value> outputs;
-  for (Value tensor : results) {
-    FailureOr<Value> output = buffers.addOutput(tensor);
+  for (auto [index, tensor] : llvm::enumerate(results)) {
+    FailureOr<Value> output =
+        late.outputs.contains(index) ? Value() : buffers.addOutput(tensor);
     if (failed(output))
       return failure();
     outputs.push_back(*output);
   }
   if (failed(convertBody(old.front())))
     return failure();
-
-  SmallVector<Value> outputSizes;
-  for (auto [tensor, output] : llvm::zip_equal(results, outputs)) {
-    if (Value buffer = buffers.get(b, tensor); buffer != output)
-      memref::CopyOp::create(b, tensor.getLoc(), buffer, output);
-    for (const Extent &size : buffers.getShape(tensor))
-      outputSizes.push_back(size.buildValue(prologue, tensor.getLoc()));
-  }
-  checks.finish(outputSizes);
+  convertReturn(results, outputs);
   return success();
 }

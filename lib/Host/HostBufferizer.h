@@ -21,13 +21,15 @@ namespace mlir::ingot {
 class HostBufferizer {
 public:
   /// `host` has its dimensions as arguments, and only returns a constant.
-  explicit HostBufferizer(func::FuncOp host)
-      : host(host), prologue(&host.front().front()), b(&host.front().back()),
-        sizes(prologue), checks(host, kShapesName),
-        buffers(host, prologue, checks) {}
+  HostBufferizer(func::FuncOp host, LateSizes &late)
+      : host(host), late(late), prologue(&host.front().front()),
+        b(&host.front().back()), sizes(prologue), checks(host, kShapesName),
+        buffers(host, prologue, checks, late) {}
 
+  /// Leaves valid IR only if it adds nothing to the late sizes.
   LogicalResult run(func::FuncOp old, InterfaceAttr interface);
   ArrayAttr getWeights() const { return buffers.getWeights(); }
+  func::FuncOp getShapesFunction() const { return checks.getFunction(); }
 
 private:
   static bool isTensorValue(Value value) {
@@ -35,6 +37,7 @@ private:
   }
   static SmallVector<Value> dropTensors(ValueRange values);
 
+  Extent convertSize(OpFoldResult size);
   LogicalResult defineSizes(Value tensor, ArrayRef<OpFoldResult> mixed);
 
   LogicalResult convertBody(Block &block);
@@ -45,11 +48,15 @@ private:
   LogicalResult convert(cf::AssertOp op);
   LogicalResult convert(DispatchOp op);
 
-  Operation *cloneWithoutTensors(Operation *op);
+  Operation *cloneWithoutTensors(Operation *op, ValueRange passed);
   LogicalResult convertControlFlow(Operation *op);
-  LogicalResult convertTerminator(Operation *op, Operation *control);
+  void convertArguments(Region &region, Region &copy);
+  void convertTerminator(Operation *op, Operation *control);
+
+  void convertReturn(ValueRange results, ValueRange outputs);
 
   func::FuncOp host;
+  LateSizes &late;
   OpBuilder prologue;
   OpBuilder b;
   /// The scalars of the old function: in the prologue, and in their own place.

@@ -3,6 +3,7 @@
 #include "HostBuffers.h"
 
 #include "HostModule.h"
+#include "SizeChecks.h"
 #include "ingot/Dialect/Weights.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -60,7 +61,7 @@ LogicalResult HostBuffers::addInput(Value tensor, PortAttr port) {
           Extent::of(Value(host.getArgument(port.getDimensions()[dynamic++]))));
   }
   buffers[tensor] = appendArgument(host, Role::Input, *type);
-  return defineShape(tensor, shape);
+  return defineShape(prologue, tensor, shape);
 }
 
 FailureOr<Value> HostBuffers::addOutput(Value tensor) {
@@ -74,17 +75,54 @@ FailureOr<Value> HostBuffers::addOutput(Value tensor) {
   return output;
 }
 
-LogicalResult HostBuffers::defineShape(Value tensor, const Shape &shape) {
+Extent HostBuffers::addLateSize(Value size) {
+  Extent extent = Extent::of(size);
+  for (Extent::Atom atom : extent.getAtoms())
+    lateFactors.try_emplace(atom.value);
+  return extent;
+}
+
+bool HostBuffers::isLate(const Extent &size) const {
+  return llvm::any_of(size.getAtoms(), [&](Extent::Atom atom) {
+    return lateFactors.contains(atom.value);
+  });
+}
+
+Value HostBuffers::buildSize(OpBuilder &b, Location loc, const Extent &size) {
+  return size.buildValue(isLate(size) ? b : prologue, loc);
+}
+
+void HostBuffers::checkLateSize(OpBuilder &b, Location loc,
+                                const Extent &size) {
+  const auto *factor = llvm::find_if(size.getAtoms(), [&](Extent::Atom atom) {
+    return lateFactors.contains(atom.value);
+  });
+  auto &checked = lateFactors[factor->value];
+  std::pair here(size, b.getInsertionBlock());
+  if (llvm::is_contained(checked, here))
+    return;
+  checked.push_back(here);
+  Value value = size.buildValue(b, loc);
+  buildAtLeast(b, value, 0);
+  buildAtMost(b, value, kMaxTensorElements);
+}
+
+LogicalResult HostBuffers::defineShape(OpBuilder &b, Value tensor,
+                                       const Shape &shape) {
   if (failed(checkConstantFactors(tensor, shape)))
     return failure();
   Location loc = tensor.getLoc();
   for (const Extent &size : shape) {
-    if (!size.isStatic())
+    if (isLate(size))
+      checkLateSize(b, loc, size);
+    else if (!size.isStatic())
       checks.requireAtLeast(size.buildValue(prologue, loc), 0);
     else if (size.getFactor() < 0)
       return emitError(loc, "expected a size, found ") << size.getFactor();
   }
-  if (Extent elements = product(shape); !elements.isStatic())
+  if (Extent elements = product(shape); isLate(elements))
+    checkLateSize(b, loc, elements);
+  else if (!elements.isStatic())
     checks.requireAtMost(elements.buildValue(prologue, loc),
                          kMaxTensorElements);
   shapes[tensor] = shape;
@@ -110,47 +148,34 @@ Value HostBuffers::get(OpBuilder &b, Value tensor) {
 }
 
 Value HostBuffers::define(OpBuilder &b, Value tensor) {
-  Value &buffer = buffers[getOwner(tensor)];
+  Value owner = getOwner(tensor);
+  // A buffer from elsewhere has room for a late size only once a reshape has
+  // checked that.
+  if (isLate(product(getShape(tensor))))
+    return buffers[owner] = allocate(b, tensor);
+  OpBuilder place = b;
+  Value holder = owner;
+  if (auto [result, control] = forwarded.lookup(owner); result) {
+    place.setInsertionPoint(control);
+    holder = result;
+  }
+  Value buffer = buffers.lookup(holder);
   if (!buffer)
-    buffer = allocate(b, tensor);
-  return buffer;
+    buffer = buffers[holder] = allocate(place, tensor);
+  return buffers[owner] = buffer;
 }
 
-LogicalResult HostBuffers::carry(OpBuilder &b, Operation *control,
-                                 ValueRange from, ValueRange to) {
-  OpBuilder outside(control);
-  Location loc = control->getLoc();
-  SmallVector<std::tuple<Value, Value, Value>> copies;
-  DenseSet<Value> overwritten;
-  for (auto [source, target] : llvm::zip_equal(from, to)) {
-    if (!isa<TensorType>(source.getType()))
-      continue;
-    copyShape(target, source);
-    if (getShape(target) != getShape(source))
-      return emitError(loc,
-                       "a size that depends on control flow is not supported");
-    if (getOwner(source) == getOwner(target))
-      continue;
-    Value destination = define(outside, target);
-    copies.emplace_back(source, get(b, source), destination);
-    overwritten.insert(destination);
-  }
-
-  for (auto &[tensor, source, destination] : copies) {
-    if (!overwritten.contains(source))
-      continue;
-    Value saved = allocate(b, tensor);
-    memref::CopyOp::create(b, loc, source, saved);
-    source = saved;
-  }
-  for (auto [tensor, source, destination] : copies)
-    memref::CopyOp::create(b, loc, source, destination);
-  return success();
+Value HostBuffers::buildUnsized(OpBuilder &b, Value buffer) {
+  return b.createOrFold<memref::CastOp>(
+      buffer.getLoc(),
+      MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(buffer)),
+      buffer);
 }
 
 Value HostBuffers::allocate(OpBuilder &b, Value tensor) {
   Location loc = tensor.getLoc();
-  OpFoldResult elements = product(getShape(tensor)).build(prologue, loc);
+  Extent count = product(getShape(tensor));
+  OpFoldResult elements = count.build(isLate(count) ? b : prologue, loc);
   return memref::AllocOp::create(b, loc, ArrayRef(elements),
                                  getElementTypeOrSelf(tensor));
 }

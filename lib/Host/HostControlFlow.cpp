@@ -1,9 +1,4 @@
 //===- HostControlFlow.cpp - Branches and loops on buffers ----------------===//
-//
-// A tensor that control flow carries gets one buffer from outside, and each
-// region that yields it copies it there.
-//
-//===----------------------------------------------------------------------===//
 
 #include "HostBufferizer.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -15,13 +10,17 @@ SmallVector<Value> HostBufferizer::dropTensors(ValueRange values) {
   return llvm::filter_to_vector(values, std::not_fn(isTensorValue));
 }
 
-/// Copies `op` without its tensor operands and results, and with empty regions.
-Operation *HostBufferizer::cloneWithoutTensors(Operation *op) {
+/// Copies `op` with empty regions. Its scalar operands and results come first,
+/// and then what is `passed` in place of its tensors.
+Operation *HostBufferizer::cloneWithoutTensors(Operation *op,
+                                               ValueRange passed) {
   OperationState state(op->getLoc(), op->getName());
   for (Value operand : dropTensors(op->getOperands()))
     state.addOperands(scalars.lookup(operand));
+  state.addOperands(passed);
   SmallVector<Value> results = dropTensors(op->getResults());
   state.addTypes(ValueRange(results).getTypes());
+  state.addTypes(buffers.getPassedTypes(op->getResults()));
   state.addAttributes(op->getAttrDictionary().getValue());
   for (size_t count = op->getNumRegions(); count > 0; --count)
     state.addRegion();
@@ -30,8 +29,7 @@ Operation *HostBufferizer::cloneWithoutTensors(Operation *op) {
   return copy;
 }
 
-LogicalResult HostBufferizer::convertTerminator(Operation *op,
-                                                Operation *control) {
+void HostBufferizer::convertTerminator(Operation *op, Operation *control) {
   Operation *parent = op->getParentOp();
   ValueRange from = op->getOperands();
   ValueRange to = parent->getResults();
@@ -44,44 +42,64 @@ LogicalResult HostBufferizer::convertTerminator(Operation *op,
   } else if (auto loop = dyn_cast<scf::WhileOp>(parent)) {
     to = loop.getBeforeArguments();
   }
-  if (failed(buffers.carry(b, control, from, to)))
-    return failure();
-  cloneWithoutTensors(op);
-  return success();
+  OpBuilder outside(control);
+  cloneWithoutTensors(op, buffers.carry(b, outside, from, to));
+}
+
+/// Starts the `copy` of `region`.
+void HostBufferizer::convertArguments(Region &region, Region &copy) {
+  Block *block = b.createBlock(&copy);
+  for (Value argument : dropTensors(region.getArguments()))
+    scalars.map(argument,
+                block->addArgument(argument.getType(), argument.getLoc()));
+
+  // The body of a loop sees the values that would be its results.
+  Operation *op = region.getParentOp();
+  ValueRange arguments = region.getArguments();
+  ValueRange carried = arguments;
+  if (isa<LoopLikeOpInterface>(op) && &region == &op->getRegions().back()) {
+    carried = op->getResults();
+    arguments = arguments.take_back(carried.size());
+  }
+  SmallVector<Value> passed;
+  for (Type type : buffers.getPassedTypes(carried))
+    passed.push_back(block->addArgument(type, op->getLoc()));
+  buffers.receive(arguments, carried, passed);
 }
 
 LogicalResult HostBufferizer::convertControlFlow(Operation *op) {
-  Operation *control = cloneWithoutTensors(op);
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPoint(control);
+  SmallVector<Value> inits;
   if (auto loop = dyn_cast<scf::ForOp>(op))
-    if (failed(
-            buffers.carry(b, control, loop.getInitArgs(), loop.getResults())))
-      return failure();
+    inits = buffers.carry(b, b, loop.getInitArgs(), loop.getResults());
   if (auto loop = dyn_cast<scf::WhileOp>(op))
-    if (failed(buffers.carry(b, control, loop.getInits(),
-                             loop.getBeforeArguments())))
-      return failure();
+    inits = buffers.carry(b, b, loop.getInits(), loop.getBeforeArguments());
+  Operation *control = cloneWithoutTensors(op, inits);
 
   for (auto [region, copy] :
        llvm::zip_equal(op->getRegions(), control->getRegions())) {
     if (region.empty())
       continue;
-    Block *block = b.createBlock(&copy);
-    for (Value argument : dropTensors(region.getArguments()))
-      scalars.map(argument,
-                  block->addArgument(argument.getType(), argument.getLoc()));
-    // The body of a loop sees the values that would be its results.
-    if (isa<LoopLikeOpInterface>(op) && &region == &op->getRegions().back())
-      for (auto [argument, result] :
-           llvm::zip_equal(region.getArguments().take_back(op->getNumResults()),
-                           op->getResults())) {
-        buffers.copyShape(argument, result);
-        buffers.alias(argument, result);
-      }
-    if (failed(convertBody(region.front())) ||
-        failed(convertTerminator(region.front().getTerminator(), control)))
+    OpBuilder::InsertionGuard guard(b);
+    convertArguments(region, copy);
+    // A loop may still have to read what it carried before.
+    if (!isa<LoopLikeOpInterface>(op))
+      for (auto [yielded, result] : llvm::zip_equal(
+               region.front().getTerminator()->getOperands(), op->getResults()))
+        buffers.forward(yielded, result, control);
+    if (failed(convertBody(region.front())))
       return failure();
+    convertTerminator(region.front().getTerminator(), control);
   }
+
+  SmallVector<Type> types = buffers.getPassedTypes(op->getResults());
+  ValueRange passed =
+      control->getResults().drop_front(dropTensors(op->getResults()).size());
+  // If more varies than was known, this walk will be repeated. It goes on with
+  // stand-ins, so that one repetition serves any number of branches.
+  if (passed.size() != types.size())
+    passed =
+        UnrealizedConversionCastOp::create(b, op->getLoc(), types, ValueRange())
+            .getResults();
+  buffers.receive(op->getResults(), op->getResults(), passed);
   return success();
 }

@@ -8,7 +8,7 @@ using namespace mlir::ingot;
 static constexpr StringLiteral kRoleAttribute = "ingot.role";
 static constexpr StringLiteral kRoleNames[] = {"dimension", "input",   "output",
                                                "weights",   "workers", "arena",
-                                               "executor",  "status"};
+                                               "executor",  "status",  "heap"};
 
 std::optional<Role> ingot::getRole(func::FuncOp function,
                                    BlockArgument argument) {
@@ -86,7 +86,7 @@ FailureOr<HostProgram> HostProgram::of(ModuleOp module) {
   FailureOr<func::FuncOp> host = findFunction(module, kHostName);
   if (failed(host))
     return failure();
-  if (host->getNumResults() != 1 || !host->getResultTypes()[0].isInteger(32))
+  if (host->getNumResults() == 0 || !host->getResultTypes()[0].isInteger(32))
     return emitError(
         host->getLoc(),
         "expected a bufferized host function, which returns a status");
@@ -113,6 +113,14 @@ BlockArgument ingot::addDestination(func::FuncOp kernel,
   DispatchOp dispatch = dispatches.front();
   return insertArgument(
       kernel, dispatch.getInputs().size() + dispatch.getOutputs().size(), type);
+}
+
+int64_t ingot::getStatistic(ModuleOp module, StringRef name) {
+  DictionaryAttr statistics = getIngotDialect(module.getContext())
+                                  .getStatisticsAttrHelper()
+                                  .getAttr(module);
+  auto value = statistics ? statistics.getAs<IntegerAttr>(name) : IntegerAttr();
+  return value ? value.getValue().getSExtValue() : 0;
 }
 
 void ingot::recordStatistic(ModuleOp module, StringRef name, int64_t value) {

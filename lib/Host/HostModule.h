@@ -31,7 +31,8 @@ enum class Role {
   Workers,
   Arena,
   Executor,
-  Status
+  Status,
+  Heap
 };
 
 /// Returns the role of an argument of `function`, if it has one.
@@ -72,6 +73,9 @@ struct HostProgram {
 /// Adds a destination to `kernel`. The caller adds it to `dispatches`.
 BlockArgument addDestination(func::FuncOp kernel,
                              ArrayRef<DispatchOp> dispatches, Type type);
+
+/// Returns one entry of the module's `ingot.statistics`, or 0.
+int64_t getStatistic(ModuleOp module, StringRef name);
 
 /// Sets one entry of the module's `ingot.statistics`.
 void recordStatistic(ModuleOp module, StringRef name, int64_t value);

@@ -24,10 +24,16 @@ void ingot::addPlanPasses(OpPassManager &pm, bool poisonArena) {
   pm.addPass(createAddStatusPass());
   pm.addPass(createCSEPass());
   pm.addPass(createPlanArenaPass({.gaps = poisonArena}));
+  pm.addPass(createDeallocatePass());
+  pm.addPass(createGuardSizesPass());
   pm.addPass(createCSEPass());
 }
 
 void ingot::addLLVMPasses(OpPassManager &pm, bool poisonArena) {
+  // No later pass makes a buffer, or changes when one is in use.
+  pm.addPass(createVerifyMemoryPass());
+  pm.addPass(createLowerAllocationsPass());
+
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createExpandCheckedIndexPass());
   functions.addPass(createExpandCopiesPass());
@@ -49,4 +55,5 @@ void ingot::addLLVMPasses(OpPassManager &pm, bool poisonArena) {
   pm.addPass(createLowerDispatchesPass());
   pm.addPass(createAddEntryPointsPass());
   pm.addPass(createConvertToLLVMDialectPass());
+  pm.addPass(createVerifyStackPass());
 }

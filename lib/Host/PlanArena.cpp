@@ -3,10 +3,13 @@
 #include "HostModule.h"
 #include "Packing.h"
 #include "Recomputation.h"
+#include "SizeBounds.h"
 #include "SizeFunction.h"
+#include "ingot/Host/CallMemory.h"
 #include "ingot/Host/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 
 #include <limits>
 
@@ -45,27 +48,45 @@ public:
 
   /// Extends `life` over the uses of `buffer` and of its aliases. A use below
   /// `block` lasts for the whole op around it, which may be a loop.
-  LogicalResult addUses(Value buffer, Block *block, LiveBuffer &life) const {
+  void addUses(Value buffer, Block *block, LiveBuffer &life) const {
     for (Operation *user : buffer.getUsers()) {
-      Operation *ancestor = block->findAncestorOpInBlock(*user);
-      if (!ancestor || user->hasTrait<OpTrait::IsTerminator>())
-        return emitError(buffer.getLoc(),
-                         "a buffer that leaves its block is not supported");
-      auto [start, end] = spans.at(ancestor);
+      auto [start, end] = spans.at(block->findAncestorOpInBlock(*user));
       life.first = std::min(life.first, start);
       life.last = std::max(life.last, end);
       for (Value alias : user->getResults())
-        if (isa<BaseMemRefType>(alias.getType()) &&
-            failed(addUses(alias, block, life)))
-          return failure();
+        if (isa<BaseMemRefType>(alias.getType()))
+          addUses(alias, block, life);
     }
-    return success();
   }
 
 private:
   DenseMap<Operation *, std::pair<int64_t, int64_t>> spans;
 };
 } // namespace
+
+/// Returns whether `buffer`, or an alias of it, is passed to another block.
+static bool leavesBlock(Value buffer) {
+  return llvm::any_of(buffer.getUsers(), [&](Operation *user) {
+    return user->hasTrait<OpTrait::IsTerminator>() ||
+           isa<RegionBranchOpInterface>(user) ||
+           !buffer.getParentBlock()->findAncestorOpInBlock(*user) ||
+           llvm::any_of(user->getResults(), [](Value alias) {
+             return isa<BaseMemRefType>(alias.getType()) && leavesBlock(alias);
+           });
+  });
+}
+
+/// Returns whether the arena can hold `alloc`, and if so gives it the sizes
+/// that are computed `atEntry`.
+static bool admitToArena(memref::AllocOp alloc, Recomputation &atEntry) {
+  SmallVector<Value> sizes = llvm::map_to_vector(
+      alloc.getDynamicSizes(), [&](Value size) { return atEntry.get(size); });
+  if (llvm::is_contained(sizes, Value()) || leavesBlock(alloc))
+    return false;
+  alloc.getDynamicSizesMutable().assign(sizes);
+  atEntry.map(sizes, sizes);
+  return true;
+}
 
 /// Adds `alloc` to the one of `groups` that suits it.
 static LogicalResult addToGroup(memref::AllocOp alloc, const Timeline &timeline,
@@ -84,8 +105,7 @@ static LogicalResult addToGroup(memref::AllocOp alloc, const Timeline &timeline,
   if (hasGap)
     factor += roundsUnit ? 1 : kBufferAlignment;
   LiveBuffer life{factor, std::numeric_limits<int64_t>::max(), 0};
-  if (failed(timeline.addUses(alloc, alloc->getBlock(), life)))
-    return failure();
+  timeline.addUses(alloc, alloc->getBlock(), life);
 
   auto *group = llvm::find_if(groups, [&](const SizeGroup &candidate) {
     return candidate.unit == unit && candidate.roundsUnit == roundsUnit;
@@ -129,37 +149,6 @@ static Value placeGroup(OpBuilder &b, const SizeGroup &group, Value arena,
   return buildOffset(packing.size);
 }
 
-/// Returns `bytes` for `workers`, with each dimension at its upper bound, or
-/// else at its least size above zero.
-static int64_t evaluateAtBounds(func::FuncOp host,
-                                ArrayRef<DimensionAttr> bounds, Value bytes,
-                                int64_t workers) {
-  Block block;
-  OpBuilder b(host.getContext());
-  b.setInsertionPointToEnd(&block);
-  Recomputation folded(b);
-  for (BlockArgument argument : getSizeArguments(host)) {
-    int64_t value = getRole(host, argument) == Role::Workers ? workers : 1;
-    if (getRole(host, argument) == Role::Dimension && !bounds.empty()) {
-      DimensionAttr dimension = bounds.consume_front();
-      value = dimension.getHigh() >= 0 ? dimension.getHigh()
-                                       : std::max(dimension.getLow(), value);
-    }
-    folded.map(argument, Extent(value).buildValue(b, host.getLoc()));
-  }
-  // A broadcast selects one of two sizes, and which is not the same throughout
-  // the bounds.
-  for (auto select : host.getOps<arith::SelectOp>()) {
-    Value lhs = folded.get(select.getTrueValue());
-    Value rhs = folded.get(select.getFalseValue());
-    if (lhs && rhs && lhs.getType().isIndex())
-      folded.map(select->getResults(),
-                 b.createOrFold<arith::MaxSIOp>(select.getLoc(), lhs, rhs));
-  }
-  return std::max<int64_t>(0,
-                           getConstantIntValue(folded.get(bytes)).value_or(0));
-}
-
 static void recordArenaSize(ModuleOp module, func::FuncOp host, Value bytes) {
   SmallVector<DimensionAttr> bounds;
   if (InterfaceAttr interface = getIngotDialect(module.getContext())
@@ -167,10 +156,14 @@ static void recordArenaSize(ModuleOp module, func::FuncOp host, Value bytes) {
                                     .getAttr(module))
     llvm::append_range(bounds,
                        interface.getDimensions().getAsRange<DimensionAttr>());
-  int64_t fixed = evaluateAtBounds(host, bounds, bytes, 0);
-  recordStatistic(module, "arena_fixed_bytes", fixed);
-  recordStatistic(module, "arena_worker_bytes",
-                  evaluateAtBounds(host, bounds, bytes, 1) - fixed);
+  std::optional<int64_t> fixed = findUpperBound(host, bounds, bytes, 0);
+  std::optional<int64_t> withOne = findUpperBound(host, bounds, bytes, 1);
+  if (!fixed || !withOne) {
+    recordStatistic(module, kArenaOverflows, 1);
+    fixed = withOne = 0;
+  }
+  recordStatistic(module, "arena_fixed_bytes", *fixed);
+  recordStatistic(module, "arena_worker_bytes", *withOne - *fixed);
 }
 
 static LogicalResult planArena(ModuleOp module, func::FuncOp host, bool gaps) {
@@ -186,6 +179,9 @@ static LogicalResult planArena(ModuleOp module, func::FuncOp host, bool gaps) {
   Recomputation atEntry(b);
   for (BlockArgument argument : getSizeArguments(host))
     atEntry.map(argument, argument);
+  llvm::erase_if(allocs, [&](memref::AllocOp alloc) {
+    return !admitToArena(alloc, atEntry);
+  });
   // The static group comes first, so that its offsets are constants.
   SmallVector<SizeGroup, 1> groups{SizeGroup{1, false}};
   Timeline timeline(host);

@@ -29,6 +29,8 @@ public:
   /// Ends the function, which returns a status and then `sizes`.
   void finish(ValueRange sizes);
 
+  func::FuncOp getFunction() const { return function; }
+
 private:
   func::FuncOp function;
   OpBuilder b;

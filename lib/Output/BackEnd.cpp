@@ -105,7 +105,8 @@ void ingot::describeMachine(llvm::Module &code,
 void ingot::describeMachine(llvm::Function &function,
                             const llvm::TargetMachine &machine,
                             const Target &target) {
-  function.addFnAttr("target-cpu", machine.getTargetCPU());
+  if (!function.hasFnAttribute("target-cpu"))
+    function.addFnAttr("target-cpu", machine.getTargetCPU());
   if (!target.isRISCV()) {
     std::string vectorBits = std::to_string(8 * target.vectorBytes);
     function.addFnAttr("tune-cpu", "generic");

@@ -24,6 +24,7 @@ ingot_library(Output
   ObjectCode.cpp
   Output.cpp
   Parts.cpp
+  ProcessorCheck.cpp
   Program.cpp
   RuntimeSources.cpp
   ScratchFolder.cpp

@@ -2,6 +2,7 @@
 
 #include "Exports.h"
 
+#include "ProcessorCheck.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
@@ -17,8 +18,12 @@ static constexpr StringLiteral kStatusMessages[] = {
     "a dimension is out of range",
     "the dimensions give shapes that do not match",
     "an index is out of range",
+    "the allocator has no memory",
+    "the model needs an allocator; call run_ex",
+    "the size of the call's struct is too small",
+    "the processor lacks instructions that the model needs",
     "unknown error code"};
-static_assert(std::size(kStatusMessages) == INGOT_ERROR_INDEX_RANGE + 2);
+static_assert(std::size(kStatusMessages) == INGOT_ERROR_PROCESSOR + 2);
 
 namespace {
 /// Builds the structs of Abi.h as constants. Their members follow that file,
@@ -115,7 +120,7 @@ llvm::Constant *ExportBuilder::storePort(const ModelPort &port, bool isInput) {
   return storeStruct({storeString(port.name), getInt32(port.type),
                       getInt32(std::ssize(port.shape)), storeArray(port.shape),
                       isInput ? storeArray(port.dimensions) : null,
-                      quantization});
+                      quantization, getInt32(port.isAllocated)});
 }
 
 llvm::Constant *ExportBuilder::storeDimension(DimensionAttr dimension) {
@@ -128,6 +133,9 @@ void ExportBuilder::defineDescriptor(StringRef features) {
   auto getFunction = [&](StringRef suffix) {
     return code.getFunction(model.getSymbol(suffix));
   };
+  llvm::Constant *runEx = llvm::ConstantPointerNull::get(b.getPtrTy());
+  if (model.needsAllocator)
+    runEx = getFunction("run_ex");
   llvm::Constant *descriptor = storeStruct(
       {getInt32(INGOT_ABI_VERSION), getInt32(std::ssize(model.inputs)),
        getInt32(std::ssize(model.outputs)),
@@ -140,7 +148,7 @@ void ExportBuilder::defineDescriptor(StringRef features) {
        storeList(model.dimensions,
                  [&](DimensionAttr size) { return storeDimension(size); }),
        getFunction("arena_bytes"), getFunction("output_shapes"),
-       getFunction("run"), getFunction("error_string")});
+       getFunction("run"), getFunction("error_string"), runEx});
   startFunction("descriptor", {});
   b.CreateRet(descriptor);
 }
@@ -151,7 +159,10 @@ LogicalResult ingot::defineExports(llvm::Module &code, const Model &model,
     if (!value.isDeclaration() && !value.hasLocalLinkage())
       value.setLinkage(llvm::GlobalValue::InternalLinkage);
 
-  for (StringRef suffix : {"run", "arena_bytes", "output_shapes"}) {
+  SmallVector<StringRef> suffixes = {"run", "arena_bytes", "output_shapes"};
+  if (model.needsAllocator)
+    suffixes.push_back("run_ex");
+  for (StringRef suffix : suffixes) {
     llvm::Function *entry = code.getFunction(("ingot_" + suffix).str());
     if (!entry || entry->isDeclaration())
       return emitError(model.loc, "expected a function 'ingot_")
@@ -164,8 +175,17 @@ LogicalResult ingot::defineExports(llvm::Module &code, const Model &model,
     weights->setVisibility(llvm::GlobalValue::HiddenVisibility);
   }
 
+  if (model.hasStamp)
+    addProcessorCheck(*code.getFunction(model.getSymbol(
+                          model.needsAllocator ? "run_ex" : "run")),
+                      features);
+
   ExportBuilder builder(code, model);
   builder.defineErrorString();
   builder.defineDescriptor(features);
+  if (model.hasStamp)
+    for (StringRef suffix :
+         {"arena_bytes", "output_shapes", "error_string", "descriptor"})
+      keepToBaseline(*code.getFunction(model.getSymbol(suffix)));
   return success();
 }

@@ -40,7 +40,7 @@ int {0}_output_shapes(const int64_t *dims, int64_t *sizes);
 int {0}_run(void *arena, size_t arena_bytes, const int64_t *dims,
     const void *const *inputs, void *const *outputs,
     const struct ingot_executor *executor);
-
+{2}
 const char *{0}_error_string(int code);
 
 const struct ingot_descriptor *{0}_descriptor(void);
@@ -48,6 +48,13 @@ const struct ingot_descriptor *{0}_descriptor(void);
 #ifdef __cplusplus
 }
 #endif
+)";
+
+static constexpr char kHeaderRunEx[] = R"(
+/// Some sizes in this model depend on data, so it runs only through this
+/// function, and {0}_run returns INGOT_ERROR_NEEDS_ALLOCATOR. A call that fails
+/// has released every block that it allocated.
+int {0}_run_ex(const struct ingot_call *call);
 )";
 
 /// Returns the runs of letters and digits in `text`, joined by underscores.
@@ -151,6 +158,8 @@ static Macros describeInMacros(const ModelPort &port) {
     macros.emplace_back("_ELEMENTS", std::to_string(elements));
     macros.emplace_back("_BYTES", std::to_string(elements * type.bytes));
   }
+  if (port.isAllocated)
+    macros.emplace_back("_ALLOCATED", "1");
 
   if (port.quantizedAxis >= 0) {
     auto format = [](auto value) { return formatNumber(value); };
@@ -173,8 +182,8 @@ static void defineMacros(const Model &model, MacroWriter &writer) {
   writer.define("NUM_OUTPUTS", Twine(model.outputs.size()));
   writer.define("NUM_DIMS", Twine(model.dimensions.size()));
   writer.define("NUM_OUTPUT_AXES", Twine(outputAxes));
-  if (llvm::all_of(model.dimensions,
-                   [](DimensionAttr size) { return size.getHigh() >= 0; }))
+  writer.define("NEEDS_ALLOCATOR", model.needsAllocator ? "1" : "0");
+  if (model.isArenaBounded)
     writer.define("ARENA_BYTES(workers)",
                   llvm::formatv("((size_t){0} + (size_t){1} * (workers))",
                                 model.arenaFixedBytes, model.arenaWorkerBytes));
@@ -220,7 +229,9 @@ FailureOr<std::string> ingot::makeHeader(ModuleOp module, StringRef name) {
   os << "#ifndef " << guard << "\n#define " << guard << "\n\n";
   MacroWriter writer(prefix, os);
   defineMacros(*model, writer);
-  os << llvm::formatv(kHeaderFunctions, name, prefix);
+  os << llvm::formatv(
+      kHeaderFunctions, name, prefix,
+      model->needsAllocator ? llvm::formatv(kHeaderRunEx, name).str() : "");
   os << "\n#endif // " << guard << "\n\n#ifdef INGOT_WITH_POOL\n";
   pasteRuntimeHeader("/Pool.h", os);
   os << "#endif // INGOT_WITH_POOL\n";

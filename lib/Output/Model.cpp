@@ -2,6 +2,7 @@
 
 #include "Model.h"
 
+#include "ingot/Host/CallMemory.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -91,6 +92,15 @@ static LogicalResult readStatistics(DictionaryAttr statistics, Model &model) {
              << key << "' in 'ingot.statistics'";
     *figure = value.getValue().getSExtValue();
   }
+  if (auto stamp = statistics.getAs<IntegerAttr>(kStampBytes)) {
+    model.hasStamp = true;
+    model.arenaFixedBytes += stamp.getValue().getSExtValue();
+  }
+  model.isArenaBounded = !statistics.contains(kArenaOverflows) &&
+                         llvm::all_of(model.dimensions, [](DimensionAttr size) {
+                           return size.getHigh() >= 0;
+                         });
+  model.needsAllocator = statistics.contains(kHeapBlocks);
   return success();
 }
 
@@ -120,5 +130,7 @@ FailureOr<Model> Model::read(ModuleOp module, StringRef name) {
       failed(readPorts(interface.getOutputs(), /*areInputs=*/false, loc,
                        model.outputs)))
     return failure();
+  for (auto [index, output] : llvm::enumerate(model.outputs))
+    output.isAllocated = isAllocatedOutput(module, index);
   return model;
 }

@@ -20,6 +20,8 @@ struct ModelPort {
   SmallVector<double> scales;
   SmallVector<int64_t> zeroPoints;
   int32_t quantizedAxis = -1;
+  /// Whether this is an output whose shape depends on data.
+  bool isAllocated = false;
 };
 
 /// The attributes of a module that has been through the whole pipeline.
@@ -48,6 +50,11 @@ struct Model {
   int64_t tableBytes = 0;
   int64_t arenaFixedBytes = 0;
   int64_t arenaWorkerBytes = 0;
+  /// Whether those two are enough for all dimensions within their bounds.
+  bool isArenaBounded = false;
+  /// Whether the arena starts with room for the processor's stamp.
+  bool hasStamp = false;
+  bool needsAllocator = false;
 };
 
 } // namespace mlir::ingot

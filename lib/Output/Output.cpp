@@ -29,7 +29,8 @@ std::string Report::toJson() const {
                          {"table_bytes", tableBytes},
                          {"weight_bytes", weightBytes},
                          {"stack_bytes", stackBytes},
-                         {"arena_bytes", arenaBytes}};
+                         {"arena_bytes", arenaBytes},
+                         {"uses_allocator", usesAllocator}};
   return llvm::formatv("{0:2}\n", json);
 }
 
@@ -139,5 +140,6 @@ FailureOr<Report> ingot::writeOutput(ModuleOp module,
                 .weightBytes = countWeightBytes(*model),
                 .stackBytes = machineCode->stackBytes,
                 .arenaBytes = model->arenaFixedBytes +
-                              kReportedWorkers * model->arenaWorkerBytes};
+                              kReportedWorkers * model->arenaWorkerBytes,
+                .usesAllocator = model->needsAllocator};
 }

@@ -156,10 +156,12 @@ void Call::allocateOutputs() {
   size_t axes = 1;
   for (int32_t i = 0; i < model.output_count; ++i)
     axes += model.outputs[i]->rank;
-  Shape sizes(axes);
-  check(model.output_shapes(dimensions.data(), sizes.data()));
+  outputSizes.resize(axes);
+  check(model.output_shapes(dimensions.data(), outputSizes.data()));
+  // An output whose shape depends on data is empty until the first call.
+  std::replace(outputSizes.begin(), outputSizes.end(), INGOT_DYNAMIC, 0);
 
-  auto next = sizes.begin();
+  auto next = outputSizes.begin();
   for (int32_t i = 0; i < model.output_count; ++i) {
     const ingot_tensor &port = *model.outputs[i];
     outputs.emplace_back(ElementType::get(port.type),
@@ -206,9 +208,45 @@ void Call::check(int status) const {
   throw Error(message);
 }
 
+static void *allocateBlock(void *, size_t bytes) {
+  void *block = nullptr;
+  return posix_memalign(&block, INGOT_ARENA_ALIGNMENT, bytes) == 0 ? block
+                                                                   : nullptr;
+}
+
+static void releaseBlock(void *, void *block) { std::free(block); }
+
+void Call::runWithAllocator(const ingot_executor *executor) {
+  ingot_allocator allocator = {nullptr, allocateBlock, releaseBlock};
+  ingot_call call = {sizeof(ingot_call),
+                     arena.data(),
+                     arena.size(),
+                     dimensions.data(),
+                     inputPointers.data(),
+                     outputPointers.data(),
+                     outputSizes.data(),
+                     executor,
+                     &allocator};
+  check(model.run_ex(&call));
+
+  auto next = outputSizes.begin();
+  for (int32_t i = 0; i < model.output_count; ++i) {
+    const ingot_tensor &port = *model.outputs[i];
+    if (port.allocated) {
+      Tensor &output = outputs[i];
+      output.shape.assign(next, next + port.rank);
+      output.buffer =
+          Buffer(outputPointers[i], countBytes(*output.type, output.shape));
+    }
+    next += port.rank;
+  }
+}
+
 void Call::run() {
-  check(
-      model.run(arena.data(), arena.size(), dimensions.data(),
-                inputPointers.data(), outputPointers.data(),
-                getThreads() > 1 ? ingot_pool_executor(pool.get()) : nullptr));
+  const ingot_executor *executor =
+      getThreads() > 1 ? ingot_pool_executor(pool.get()) : nullptr;
+  if (model.version >= 2 && model.run_ex)
+    return runWithAllocator(executor);
+  check(model.run(arena.data(), arena.size(), dimensions.data(),
+                  inputPointers.data(), outputPointers.data(), executor));
 }

@@ -102,3 +102,75 @@ module attributes {ingot.interface = #ingot.interface<inputs = [#x, #x], outputs
     return %r#0 : tensor<4xf32>
   }
 }
+
+// -----
+
+// A size from data is checked in its place, and its output is returned.
+// CHECK-LABEL: ingot.allocated_outputs = array<i64: 0>
+// CHECK: %[[N:.*]] = memref.load
+// CHECK: cf.assert %{{.*}}, "a size is too small"
+// CHECK: %[[Y:.*]] = memref.alloc(%[[N]])
+// CHECK: return %c0_i32, %[[Y]], %[[N]]
+// CHECK: func.func @main.shapes
+// CHECK: return %c0_i32, %c-1
+#x = #ingot.port<name = "x", type = tensor<index>>
+#y = #ingot.port<name = "y", type = tensor<?xf32>>
+module attributes {ingot.interface = #ingot.interface<inputs = [#x], outputs = [#y], dimensions = []>} {
+  func.func @main(%x: tensor<index>) -> tensor<?xf32> {
+    %n = tensor.extract %x[] : tensor<index>
+    %y = tensor.empty(%n) : tensor<?xf32>
+    return %y : tensor<?xf32>
+  }
+}
+
+// -----
+
+// Branches of different sizes pass on their buffers.
+// CHECK-LABEL: ingot.allocated_outputs
+// CHECK: %[[Y:.*]]:2 = scf.if %{{.*}} -> (memref<?xf32>, index)
+// CHECK-NEXT: scf.yield %arg3, %arg0
+// CHECK: scf.yield %arg4, %arg1
+// CHECK: return %c0_i32, %[[Y]]#0, %[[Y]]#1
+#c = #ingot.port<name = "c", type = tensor<i1>>
+#a = #ingot.port<name = "a", type = tensor<?xf32>, dimensions = [0]>
+#b = #ingot.port<name = "b", type = tensor<?xf32>, dimensions = [1]>
+module attributes {ingot.interface = #ingot.interface<inputs = [#c, #a, #b], outputs = [#a],
+    dimensions = [#ingot.dimension<name = "m">, #ingot.dimension<name = "n">]>} {
+  func.func @main(%c: tensor<i1>, %a: tensor<?xf32>, %b: tensor<?xf32>) -> tensor<?xf32> {
+    %first = tensor.extract %c[] : tensor<i1>
+    %y = scf.if %first -> tensor<?xf32> {
+      scf.yield %a : tensor<?xf32>
+    } else {
+      scf.yield %b : tensor<?xf32>
+    }
+    return %y : tensor<?xf32>
+  }
+}
+
+// -----
+
+// A dispatch in a branch writes straight to the branch's result.
+// CHECK-LABEL: module attributes
+// CHECK: %[[Y:[a-z0-9_]+]]: memref<4xf32> {ingot.role = "output"}
+// CHECK-NOT: memref.alloc
+// CHECK: ingot.dispatch @k outs(%[[Y]] :
+// CHECK-NEXT: } else {
+// CHECK-NEXT: ingot.dispatch @k outs(%[[Y]] :
+// CHECK-NOT: memref.copy
+#c = #ingot.port<name = "c", type = tensor<i1>>
+#y = #ingot.port<name = "y", type = tensor<4xf32>>
+module attributes {ingot.interface = #ingot.interface<inputs = [#c], outputs = [#y], dimensions = []>} {
+  func.func private @k(memref<?xf32>)
+  func.func @main(%c: tensor<i1>) -> tensor<4xf32> {
+    %first = tensor.extract %c[] : tensor<i1>
+    %empty = tensor.empty() : tensor<4xf32>
+    %y = scf.if %first -> tensor<4xf32> {
+      %a = ingot.dispatch @k outs(%empty : tensor<4xf32>) -> tensor<4xf32>
+      scf.yield %a : tensor<4xf32>
+    } else {
+      %b = ingot.dispatch @k outs(%empty : tensor<4xf32>) -> tensor<4xf32>
+      scf.yield %b : tensor<4xf32>
+    }
+    return %y : tensor<4xf32>
+  }
+}

@@ -1,17 +1,8 @@
-// RUN: ingot-opt %s --split-input-file --ingot-plan-arena --verify-diagnostics
+// RUN: ingot-opt %s --allow-unregistered-dialect --ingot-plan-arena --verify-diagnostics
 
-func.func private @k(memref<?xf32>)
-func.func @main(%n: index) {
-  // expected-error @below {{a size that depends on data is not supported}}
-  %a = memref.alloc(%n) : memref<?xf32>
-  ingot.dispatch @k outs(%a : memref<?xf32>)
+func.func @main() {
+  // expected-error @below {{expected scalars in row-major order}}
+  %a = memref.alloc() : memref<2xvector<4xf32>>
+  "test.use"(%a) : (memref<2xvector<4xf32>>) -> ()
   return
-}
-
-// -----
-
-func.func @main() -> memref<2xf32> {
-  // expected-error @below {{a buffer that leaves its block is not supported}}
-  %a = memref.alloc() : memref<2xf32>
-  return %a : memref<2xf32>
 }

@@ -59,18 +59,3 @@ module attributes {ingot.interface = #ingot.interface<inputs = [], outputs = [],
     return
   }
 }
-
-// -----
-
-// A tile that may be short gets the room of a whole one.
-// CHECK-LABEL: arena_fixed_bytes = 128
-func.func private @k(memref<?xf32>)
-func.func @main(%n: index) {
-  %whole = arith.constant 32 : index
-  scf.for %i = %n to %n step %whole {
-    %size = arith.minsi %i, %whole : index
-    %tile = memref.alloc(%size) : memref<?xf32>
-    ingot.dispatch @k outs(%tile : memref<?xf32>)
-  }
-  return
-}

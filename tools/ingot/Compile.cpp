@@ -188,7 +188,8 @@ static LogicalResult writeCompiled(ModuleOp module,
       runtime::isStream(path) || runtime::isStream(request.reportPath);
   (isPiped ? llvm::errs() : llvm::outs())
       << path << ": compiled for " << report->target << "; needs "
-      << report->instructions << '\n';
+      << report->instructions
+      << (report->usesAllocator ? ", and an allocator\n" : "\n");
   return success();
 }
 

@@ -14,13 +14,15 @@ def BufferizeHostPass : Pass<"ingot-bufferize-host", "ModuleOp"> {
   let description = [{
     Each result of a dispatch gets a `memref.alloc`, or the caller's output if it
     is returned. A tensor that control flow carries gets one buffer, which each
-    yield copies to. Weights become views of one argument, 64-byte aligned and in
+    yield copies to, if its shape is the same on every path. Otherwise its buffer
+    and its sizes are passed on. Weights become views of one argument, 64-byte aligned and in
     the order of their first use, which the module's `ingot.weights` records.
 
     `@main` then takes the dimensions, inputs and outputs, each marked with an
     `ingot.role`, and returns a status. A new function, `@main.shapes`, checks the
     dimensions and returns a status and the sizes of all outputs. A size that
-    depends on data is an error.
+    depends on data is checked where it arises. An output that has one is listed
+    in `ingot.allocated_outputs`, and `@main` returns its buffer and its sizes.
 
     ```mlir
     %y = ingot.dispatch @relu ins(%x : tensor<2x4xf32>)
@@ -102,7 +104,8 @@ def PlanArenaPass : Pass<"ingot-plan-arena", "ModuleOp"> {
     same run-time product are packed together in units of that product, the
     largest first, and these groups are stacked. Every offset is a multiple of 64.
 
-    A new function, `@main.arena_bytes`, returns a status and the arena's size.
+    An allocation stays as it is if its size depends on data, or if it leaves its
+    block. A new function, `@main.arena_bytes`, returns a status and the arena's size.
 
     ```mlir
     %buffer = memref.alloc() : memref<100xf32>
@@ -118,9 +121,95 @@ def PlanArenaPass : Pass<"ingot-plan-arena", "ModuleOp"> {
                            "memref::MemRefDialect", "IngotDialect"];
 }
 
+def DeallocatePass : Pass<"ingot-deallocate", "ModuleOp"> {
+  let summary = "Gives each allocation of `@main` one owner, which frees it";
+  let description = [{
+    A block owns the buffers that it allocates, and those that control flow gives
+    it. It passes a buffer on, to a loop or through its terminator, only as the
+    buffer's last use; otherwise it passes a copy. It frees the rest after their
+    last use. So a loop holds no more blocks after many iterations than after one.
+
+    ```mlir
+    scf.for ... iter_args(%old = %first) -> memref<?xf32> {
+      %new = memref.alloc(%size) : memref<?xf32>
+      ingot.dispatch @append ins(%old : memref<?xf32>) outs(%new : memref<?xf32>)
+      memref.dealloc %old : memref<?xf32> // added
+      scf.yield %new : memref<?xf32>
+    }
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect"];
+}
+
+def GuardSizesPass : Pass<"ingot-guard-sizes", "ModuleOp"> {
+  let summary = "Makes arithmetic on sizes fail where it would wrap or trap";
+  let description = [{
+    Guards the sums, differences and products of indices that lead to an assertion
+    or to an allocation, and each division in `@main`. `@main.shapes` has already
+    done so for the sizes that follow from the dimensions.
+
+    ```mlir
+    cf.assert %fits, "a size overflows" // added, after a product in i128
+    %elements = arith.muli %rows, %columns : index
+    %buffer = memref.alloc(%elements) : memref<?xf32>
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect"];
+}
+
+//===----------------------------------------------------------------------===//
+// Verification
+//===----------------------------------------------------------------------===//
+
+def VerifyMemoryPass : Pass<"ingot-verify-memory", "ModuleOp"> {
+  let summary = "Fails if a buffer can leak, or overlap another";
+  let description = [{
+    Each buffer on the heap must be freed or passed on exactly once, by the block
+    that owns it, and not be used after that. Only `@main` may allocate. Views of
+    the arena that are live at once must be provably apart, for all dimensions.
+
+    ```mlir
+    // error: this buffer has no owner: nothing frees it or passes it on
+    %buffer = memref.alloc(%n) : memref<?xf32>
+    ```
+  }];
+}
+
+def VerifyStackPass : Pass<"ingot-verify-stack", "ModuleOp"> {
+  let summary = "Fails if the stack of a call is unbounded";
+  let description = [{
+    Each `llvm.alloca` must have a constant size and stand in its function's first
+    block, and no function may call itself, directly or through others.
+
+    ```mlir
+    // error: the stack of 'kernel' is unbounded: ...
+    %array = llvm.alloca %n x f32 : (i64) -> !llvm.ptr
+    ```
+  }];
+}
+
 //===----------------------------------------------------------------------===//
 // Lowering to the LLVM dialect
 //===----------------------------------------------------------------------===//
+
+def LowerAllocationsPass : Pass<"ingot-lower-allocations", "ModuleOp"> {
+  let summary = "Makes the allocations of `@main` call the caller's allocator";
+  let description = [{
+    `@main` takes a heap, which records the blocks that it holds, so that the
+    entry point can free them after an error. `ingot.statistics` gets the most
+    that it holds at once. An allocation that fails is such an error.
+
+    ```mlir
+    %buffer = memref.alloc(%n) : memref<?xf32>
+    // becomes
+    %block = llvm.call @main.allocate(%heap, %bytes)
+    cf.assert %not_null, "the allocator has no memory"
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "LLVM::LLVMDialect", "memref::MemRefDialect",
+                           "IngotDialect"];
+}
 
 def ExpandCheckedIndexPass
     : Pass<"ingot-expand-checked-index", "func::FuncOp"> {
@@ -247,10 +336,13 @@ def AddEntryPointsPass : Pass<"ingot-add-entry-points", "ModuleOp"> {
                   const struct ingot_executor *executor);
     ```
 
-    `ingot_arena_bytes` returns 0 for dimensions that the other two refuse.
+    `ingot_arena_bytes` returns 0 for dimensions that the other two refuse. A
+    model with a heap also gets `ingot_run_ex`, and its `ingot_run` only fails.
+    On x86 the arena's first 64 bytes are left to the check of the processor.
   }];
   let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
-                           "LLVM::LLVMDialect", "IngotDialect"];
+                           "LLVM::LLVMDialect", "memref::MemRefDialect",
+                           "IngotDialect"];
 }
 
 def ConvertToLLVMDialectPass : Pass<"ingot-convert-to-llvm", "ModuleOp"> {

@@ -38,6 +38,7 @@ struct Report {
   int64_t weightBytes = 0;
   int64_t stackBytes = 0;
   int64_t arenaBytes = 0;
+  bool usesAllocator = false;
 
   std::string toJson() const;
 };

@@ -18,12 +18,12 @@
 extern "C" {
 #endif
 
-#define INGOT_ABI_VERSION 1
+#define INGOT_ABI_VERSION 2
 
 /// The alignment of an arena, in bytes.
 #define INGOT_ARENA_ALIGNMENT 64
 
-/// The size of an axis that depends on `dims`.
+/// The size of an axis that depends on `dims`, or on data.
 #define INGOT_DYNAMIC (-1)
 
 /// What a call returns.
@@ -34,7 +34,11 @@ enum ingot_status {
   INGOT_ERROR_ARENA_MISALIGNED = 3,
   INGOT_ERROR_DIMENSION_RANGE = 4,
   INGOT_ERROR_SHAPE_MISMATCH = 5,
-  INGOT_ERROR_INDEX_RANGE = 6
+  INGOT_ERROR_INDEX_RANGE = 6,
+  INGOT_ERROR_OUT_OF_MEMORY = 7,
+  INGOT_ERROR_NEEDS_ALLOCATOR = 8,
+  INGOT_ERROR_STRUCT_SIZE = 9,
+  INGOT_ERROR_PROCESSOR = 10
 };
 
 /// Does the items from `begin` up to, but not including, `end`.
@@ -49,6 +53,32 @@ struct ingot_executor {
   int32_t workers;
   void (*parallel_for)(void *self, ingot_task task, const void *args,
                        int64_t count);
+};
+
+/// Lends memory to a model whose sizes depend on data. Only the calling thread
+/// uses it. `allocate` returns null if it fails, and otherwise a block that is
+/// aligned to at least 8 bytes. `bytes` is never 0, and `block` never null.
+struct ingot_allocator {
+  void *self;
+  void *(*allocate)(void *self, size_t bytes);
+  void (*release)(void *self, void *block);
+};
+
+/// The arguments of a call with an allocator.
+struct ingot_call {
+  /// `sizeof(struct ingot_call)`, which tells what members there are.
+  size_t size;
+  void *arena;
+  size_t arena_bytes;
+  const int64_t *dims;
+  const void *const *inputs;
+  /// The caller's buffer for each output, except those that are `allocated`.
+  /// For these a call that succeeds stores a block, which the caller releases.
+  void **outputs;
+  /// A call that succeeds stores the sizes of all outputs, one after another.
+  int64_t *output_sizes;
+  const struct ingot_executor *executor;
+  const struct ingot_allocator *allocator;
 };
 
 /// How an element is stored. An integer of another width, such as 4 or 48 bits,
@@ -94,6 +124,9 @@ struct ingot_tensor {
   const int32_t *dimensions;
   /// Null unless the tensor is quantised.
   const struct ingot_quantization *quantization;
+  /// Since version 2. 1 for an output whose shape depends on data, and which
+  /// the call therefore allocates; otherwise 0.
+  int32_t allocated;
 };
 
 /// A size that the caller chooses. Both bounds are inclusive.
@@ -128,6 +161,8 @@ struct ingot_descriptor {
              const void *const *inputs, void *const *outputs,
              const struct ingot_executor *executor);
   const char *(*error_string)(int code);
+  /// Since version 2. Null unless the model needs an allocator.
+  int (*run_ex)(const struct ingot_call *call);
 };
 
 #ifdef __cplusplus

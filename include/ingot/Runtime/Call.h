@@ -46,6 +46,7 @@ public:
 private:
   void bindInputs(const CallOptions &options);
   void allocateOutputs();
+  void runWithAllocator(const ingot_executor *executor);
   void check(int status) const;
 
   const ingot_descriptor &model;
@@ -56,6 +57,8 @@ private:
   std::vector<Tensor> outputs;
   std::vector<const void *> inputPointers;
   std::vector<void *> outputPointers;
+  /// The sizes of all outputs, one after another.
+  Shape outputSizes;
   Buffer arena;
   std::shared_ptr<ingot_pool> pool;
 };

@@ -34,6 +34,10 @@ class Buffer {
 public:
   explicit Buffer(size_t size = 0);
 
+  /// Takes over a `block` of `size` bytes that `std::free` releases.
+  Buffer(void *block, size_t size)
+      : bytes(static_cast<char *>(block)), length(size) {}
+
   char *data() const { return bytes.get(); }
   size_t size() const { return length; }
 

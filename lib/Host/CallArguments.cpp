@@ -1,0 +1,126 @@
+//===- CallArguments.cpp - Checking what a C caller passes ----------------===//
+
+#include "CallArguments.h"
+
+#include "ingot/Host/CallMemory.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
+#include <limits>
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+SmallVector<Value>
+ingot::supplyDimensions(EntryPoint &b, InterfaceAttr interface, Value dims) {
+  b.requirePointer(dims,
+                   b.buildConstant(std::ssize(interface.getDimensions())));
+  SmallVector<Value> dimensions;
+  for (size_t index : llvm::seq(interface.getDimensions().size())) {
+    dimensions.push_back(
+        LLVM::LoadOp::create(b, b.getI64Type(), b.buildSlot(dims, index)));
+    b.supply(Role::Dimension, dimensions.back());
+  }
+  return dimensions;
+}
+
+Value ingot::supplyWorkers(EntryPoint &b, Value workers) {
+  Value wide = LLVM::SExtOp::create(b, b.getI64Type(), workers);
+  Value count = arith::MaxSIOp::create(b, wide, b.buildConstant(1));
+  b.supply(Role::Workers, count);
+  return count;
+}
+
+void ingot::supplyExecutor(EntryPoint &b, Value executor) {
+  Block *start = b.getInsertionBlock();
+  Block *known =
+      b.createBlock(start->getNextNode(), b.getI32Type(), b.getLoc());
+  Block *present = b.createBlock(known);
+  Value declared = LLVM::LoadOp::create(
+      b, b.getI32Type(),
+      b.buildSlot(executor,
+                  offsetof(ingot_executor, workers) / sizeof(int64_t)));
+  cf::BranchOp::create(b, known, declared);
+
+  b.setInsertionPointToEnd(start);
+  Value none = LLVM::ZeroOp::create(b, b.getI32Type());
+  cf::CondBranchOp::create(b, b.buildIsNonzero(executor), present, ValueRange(),
+                           known, none);
+
+  b.setInsertionPointToEnd(known);
+  Value workers = supplyWorkers(b, known->getArgument(0));
+  Value several = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::sgt, workers,
+                                       b.buildConstant(1));
+  Value null = LLVM::ZeroOp::create(b, executor.getType());
+  b.supply(Role::Executor, LLVM::SelectOp::create(b, several, executor, null));
+}
+
+void ingot::supplyArena(EntryPoint &b, Value arena, Value bytes, Value needed,
+                        int64_t reserved) {
+  b.requirePointer(arena, needed);
+  b.failIf(LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ult, bytes, needed),
+           INGOT_ERROR_ARENA_TOO_SMALL);
+  Value address = LLVM::PtrToIntOp::create(b, b.getI64Type(), arena);
+  Value misaligned = b.buildIsNonzero(
+      LLVM::AndOp::create(b, address, b.buildConstant(kBufferAlignment - 1)));
+  b.failIf(LLVM::AndOp::create(b, misaligned, b.buildIsNonzero(needed)),
+           INGOT_ERROR_ARENA_MISALIGNED);
+  Value skipped = b.buildConstant(reserved);
+  b.supply(
+      Role::Arena,
+      LLVM::GEPOp::create(b, arena.getType(), b.getI8Type(), arena, skipped),
+      LLVM::SubOp::create(b, needed, skipped));
+}
+
+/// Supplies the tensor at `index` of `pointers`.
+static void supplyTensor(EntryPoint &b, Role role, Value pointers, size_t index,
+                         ArrayRef<Value> sizes) {
+  Value elements = b.buildConstant(1);
+  for (Value size : sizes)
+    elements = LLVM::MulOp::create(b, elements, size);
+  Value tensor =
+      LLVM::LoadOp::create(b, pointers.getType(), b.buildSlot(pointers, index));
+  b.requirePointer(tensor, elements);
+  b.supply(role, tensor, elements);
+}
+
+void ingot::supplyInputs(EntryPoint &b, InterfaceAttr interface, Value pointers,
+                         ArrayRef<Value> dimensions) {
+  ArrayAttr ports = interface.getInputs();
+  b.requirePointer(pointers, b.buildConstant(std::ssize(ports)));
+  for (auto [index, port] : llvm::enumerate(ports.getAsRange<PortAttr>())) {
+    SmallVector<Value> sizes;
+    size_t dynamic = 0;
+    for (int64_t size : port.getType().getShape())
+      sizes.push_back(ShapedType::isStatic(size)
+                          ? b.buildConstant(size)
+                          : dimensions[port.getDimensions()[dynamic++]]);
+    supplyTensor(b, Role::Input, pointers, index, sizes);
+  }
+}
+
+void ingot::supplyOutputs(EntryPoint &b, ModuleOp module,
+                          InterfaceAttr interface, Value pointers,
+                          ArrayRef<Value> sizes) {
+  ArrayAttr ports = interface.getOutputs();
+  b.requirePointer(pointers, b.buildConstant(std::ssize(ports)));
+  for (auto [index, port] : llvm::enumerate(ports.getAsRange<PortAttr>())) {
+    size_t rank = port.getType().getRank();
+    if (!isAllocatedOutput(module, index))
+      supplyTensor(b, Role::Output, pointers, index, sizes.take_front(rank));
+    sizes = sizes.drop_front(rank);
+  }
+}
+
+void ingot::supplyWeights(EntryPoint &b, func::FuncOp host) {
+  OpBuilder outside(host);
+  auto weights = LLVM::GlobalOp::create(
+      outside, b.getLoc(), LLVM::LLVMArrayType::get(b.getI8Type(), 0),
+      /*isConstant=*/true, LLVM::Linkage::External, "ingot_weights",
+      Attribute(), kBufferAlignment,
+      /*addrSpace=*/0, /*dsoLocal=*/true);
+  weights.setVisibility_(LLVM::Visibility::Hidden);
+  Value address = LLVM::AddressOfOp::create(b, weights);
+  b.supply(Role::Weights, address,
+           b.buildConstant(std::numeric_limits<int64_t>::max()));
+}
