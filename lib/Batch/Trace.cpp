@@ -50,7 +50,9 @@ std::optional<Trace::Indices> Trace::locate(const Nest &nest,
                                             const Place &place) {
   const Access &write = nest.writes.front().access;
   Indices indices(nest.getNumLoops());
-  for (int64_t axis : nest.getResultLoops()) {
+  // Inner axes come first, as a split leaves a loop for the axes around them.
+  SmallVector<int64_t> axes = nest.getResultLoops();
+  for (int64_t axis : llvm::reverse(axes)) {
     int64_t extent = nest.loops[axis].extent.getFactor();
     int64_t unit = write.strides[axis].getFactor();
     if (extent == 1)

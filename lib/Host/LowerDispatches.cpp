@@ -3,6 +3,7 @@
 #include "HostModule.h"
 #include "Tables.h"
 #include "Tasks.h"
+#include "ingot/Dialect/Weights.h"
 #include "ingot/Host/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -120,6 +121,31 @@ static LogicalResult checkLowerable(func::FuncOp kernel, DispatchOp dispatch) {
   return success();
 }
 
+/// Returns the bytes of the tables that batches walk. Each is a weight, and the
+/// first input of its kernel.
+static int64_t countBatchTableBytes(HostProgram &program) {
+  auto schedules =
+      getIngotDialect(program.host.getContext()).getKernelAttrHelper();
+  DenseSet<Value> tables;
+  int64_t bytes = 0;
+  for (auto &[kernel, dispatches] : program.kernels) {
+    ScheduleAttr schedule = schedules.getAttr(kernel);
+    if (!schedule || schedule.getKind() != KernelKind::Batch)
+      continue;
+    for (DispatchOp dispatch : dispatches) {
+      Value table =
+          dispatch.getInputs().empty() ? Value() : dispatch.getInputs().front();
+      auto view = table ? table.getDefiningOp<memref::ViewOp>() : nullptr;
+      if (view &&
+          view.getSource() == findArgument(program.host, Role::Weights) &&
+          tables.insert(table).second)
+        bytes += view.getType().getNumElements() *
+                 getElementBytes(view.getType().getElementType());
+    }
+  }
+  return bytes;
+}
+
 static LogicalResult lowerDispatches(ModuleOp module, HostProgram &program) {
   auto schedules = getIngotDialect(module.getContext()).getKernelAttrHelper();
   int64_t numDispatches = 0;
@@ -134,11 +160,11 @@ static LogicalResult lowerDispatches(ModuleOp module, HostProgram &program) {
       ++numFallbacks;
   }
 
-  int64_t tableBytes = 0;
+  int64_t tableBytes = countBatchTableBytes(program);
   if (numDispatches > 0) {
     TableEmitter emitter(module, program.host);
     program.host.walk([&](Block *block) { emitter.convert(block); });
-    tableBytes = emitter.getTableBytes();
+    tableBytes += emitter.getTableBytes();
   }
   for (auto &[kernel, dispatches] : program.kernels)
     replaceWithTask(kernel);

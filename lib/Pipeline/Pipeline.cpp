@@ -2,6 +2,7 @@
 
 #include "ingot/Pipeline/Pipeline.h"
 
+#include "ingot/Batch/Passes.h"
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Fold/Passes.h"
 #include "ingot/Fuse/Passes.h"
@@ -48,6 +49,7 @@ static constexpr StagePasses kStages[] = {
      [](OpPassManager &pm, const PipelineOptions &) { addRaisePasses(pm); }},
     {{"fuse", "each computation is in an ingot.fused"},
      [](OpPassManager &pm, const PipelineOptions &) {
+       pm.addNestedPass<func::FuncOp>(createBatchPass());
        pm.addNestedPass<func::FuncOp>(createFusePass());
        pm.addNestedPass<func::FuncOp>(createSplitReductionsPass());
      }},
@@ -168,6 +170,7 @@ void ingot::registerPasses() {
                              addNormalizePasses);
   registerFoldPasses();
   registerRaisePasses();
+  registerBatchPasses();
   registerFusePasses();
   registerSplitPasses();
   registerSchedulePasses();
