@@ -3,7 +3,9 @@ ingot_library(Math
   ExpandConversions.cpp
   ExpandFunctions.cpp
   ExpandMinMax.cpp
+  ExpandTruncation.cpp
   Exponential.cpp
+  Halves.cpp
   Logarithm.cpp
   Passes.cpp
   Power.cpp
@@ -14,4 +16,4 @@ ingot_library(Math
   Trigonometric.cpp
   VerifyArithmetic.cpp
   WidenFloats.cpp
-  LINK IngotDialect)
+  LINK IngotDialect IngotTarget)

@@ -2,6 +2,7 @@
 
 #include "Term.h"
 #include "ingot/Math/Passes.h"
+#include "ingot/Target/Target.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -17,9 +18,8 @@ namespace mlir::ingot {
 using namespace mlir;
 using namespace mlir::ingot;
 
-static bool isBF16Value(Type type) {
-  return isa<FloatType, VectorType>(type) &&
-         getElementTypeOrSelf(type).isBF16();
+static bool isValueOf(Type half, Type type) {
+  return isa<FloatType, VectorType>(type) && getElementTypeOrSelf(type) == half;
 }
 
 static Type getCarrierType(Type type) {
@@ -47,9 +47,9 @@ static bool onlyMovesValues(Operation *op) {
 }
 
 /// Makes `value` an integer, and gives its users a cast back.
-static void retypeDefinition(Value value, OpBuilder &builder) {
+static void retypeDefinition(Type half, Value value, OpBuilder &builder) {
   Type type = value.getType();
-  if (!isBF16Value(type))
+  if (!isValueOf(half, type))
     return;
   value.setType(getCarrierType(type));
   builder.setInsertionPointAfterValue(value);
@@ -57,14 +57,14 @@ static void retypeDefinition(Value value, OpBuilder &builder) {
   value.replaceAllUsesExcept(back, back);
 }
 
-static void retypeUse(OpOperand &use, OpBuilder &builder) {
+static void retypeUse(Type half, OpOperand &use, OpBuilder &builder) {
   Operation *op = use.getOwner();
   Type type = use.get().getType();
   builder.setInsertionPoint(op);
-  if (isBF16Value(type)) {
+  if (isValueOf(half, type)) {
     use.set(builder.createOrFold<arith::BitcastOp>(
         op->getLoc(), getCarrierType(type), use.get()));
-  } else if (isa<MemRefType>(type) && getElementTypeOrSelf(type).isBF16() &&
+  } else if (isa<MemRefType>(type) && getElementTypeOrSelf(type) == half &&
              !isa<scf::SCFDialect>(op->getDialect())) {
     // No op changes the element type of a memref. Both types have the same
     // descriptor in LLVM, so this cast vanishes there.
@@ -74,22 +74,22 @@ static void retypeUse(OpOperand &use, OpBuilder &builder) {
   }
 }
 
-static void carryAsIntegers(Operation *op) {
+static void carryAsIntegers(Type half, Operation *op) {
   OpBuilder builder(op);
   for (OpOperand &use : op->getOpOperands())
-    retypeUse(use, builder);
+    retypeUse(half, use, builder);
   for (Value result : op->getResults())
-    retypeDefinition(result, builder);
+    retypeDefinition(half, result, builder);
   for (Region &region : op->getRegions())
     for (Value argument : region.getArguments())
-      retypeDefinition(argument, builder);
+      retypeDefinition(half, argument, builder);
 }
 
-/// Folds a cast of a cast to bf16, and erases what has no users left.
-static void foldRoundTrips(Operation *root) {
+/// Folds a cast of a cast to `half`, and erases what has no users left.
+static void foldRoundTrips(Type half, Operation *root) {
   SmallVector<arith::BitcastOp> casts;
   root->walk([&](arith::BitcastOp op) {
-    if (isBF16Value(op.getType()))
+    if (isValueOf(half, op.getType()))
       casts.push_back(op);
   });
   for (arith::BitcastOp op : casts) {
@@ -105,19 +105,30 @@ static void foldRoundTrips(Operation *root) {
   }
 }
 
+static void carryAllAsIntegers(Type half, Operation *root) {
+  auto isCarried = [&](Type type) { return isValueOf(half, type); };
+  SmallVector<Operation *> movers;
+  root->walk([&](Operation *op) {
+    if ((llvm::any_of(op->getOperandTypes(), isCarried) ||
+         llvm::any_of(op->getResultTypes(), isCarried)) &&
+        onlyMovesValues(op))
+      movers.push_back(op);
+  });
+  for (Operation *op : movers)
+    carryAsIntegers(half, op);
+  foldRoundTrips(half, root);
+}
+
 namespace {
 struct CarryBF16AsI16Pass
     : ingot::impl::CarryBF16AsI16PassBase<CarryBF16AsI16Pass> {
   void runOnOperation() override {
-    SmallVector<Operation *> movers;
-    getOperation()->walk([&](Operation *op) {
-      if ((llvm::any_of(op->getOperandTypes(), isBF16Value) ||
-           llvm::any_of(op->getResultTypes(), isBF16Value)) &&
-          onlyMovesValues(op))
-        movers.push_back(op);
-    });
-    llvm::for_each(movers, carryAsIntegers);
-    foldRoundTrips(getOperation());
+    FailureOr<Target> target = Target::of(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    carryAllAsIntegers(BFloat16Type::get(&getContext()), getOperation());
+    if (!target->convertsHalves || !target->scalarHalves)
+      carryAllAsIntegers(Float16Type::get(&getContext()), getOperation());
   }
 };
 } // namespace

@@ -6,8 +6,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Halves.h"
 #include "Rewrite.h"
 #include "ingot/Math/Passes.h"
+#include "ingot/Target/Target.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -45,28 +47,19 @@ static Term integerToF32(Term x, Type narrow) {
   return roundToOddF32(x.cast<Cast>(b.getF64Type()));
 }
 
-static Term roundFromF32(Term x, Type narrow) {
-  if (narrow.isF16())
-    return x.cast<arith::TruncFOp>(narrow);
-  constexpr int64_t kQuietNaN = 0x7fc0;
-  Term bits = asBits(x);
-  Term rounded = (bits + 0x7fff + ((bits >> 16) & 1)) >> 16;
-  return select(isNaN(x), kQuietNaN, rounded)
-      .cast<arith::TruncIOp>(x.getBuilder().getI16Type())
-      .cast<arith::BitcastOp>(narrow);
-}
-
-static Term extendBF16(Term x) {
-  return fromBits(asBits(x).cast<arith::ExtUIOp>(x.getBuilder().getI32Type())
-                  << 16);
-}
-
-static Terms expandConversion(Operation *op, ArrayRef<Term> operands) {
+static Terms expandConversion(Operation *op, ArrayRef<Term> operands,
+                              const Target &target) {
   Term x = operands.front();
   Type to = getElementTypeOrSelf(op->getResult(0));
-  if (isa<arith::ExtFOp>(op) && x.getElementType().isBF16() &&
-      isMachineNumber(to))
-    return {to.isF32() ? extendBF16(x) : toF64(extendBF16(x))};
+  bool convertsF16 = isa<VectorType>(x.getValue().getType())
+                         ? target.convertsHalves
+                         : target.scalarHalves;
+  Type from = x.getElementType();
+  if (isa<arith::ExtFOp>(op) && isMachineNumber(to) &&
+      (from.isBF16() || (from.isF16() && !convertsF16))) {
+    Term wide = from.isBF16() ? extendBF16(x) : extendF16(x);
+    return {to.isF32() ? wide : toF64(wide)};
+  }
 
   if (auto truncate = dyn_cast<arith::TruncFOp>(op)) {
     // Naming the default mode would select a constrained intrinsic.
@@ -77,12 +70,17 @@ static Terms expandConversion(Operation *op, ArrayRef<Term> operands) {
   }
   if (!to.isF16() && !to.isBF16())
     return {};
+  auto round = [&](Term wide) {
+    if (to.isBF16())
+      return roundToBF16(wide);
+    return convertsF16 ? wide.cast<arith::TruncFOp>(to) : roundToF16(wide);
+  };
   if (isa<arith::TruncFOp>(op))
-    return {roundFromF32(roundToOddF32(x), to)};
+    return {round(roundToOddF32(x))};
   if (isa<arith::SIToFPOp>(op))
-    return {roundFromF32(integerToF32<arith::SIToFPOp>(x, to), to)};
+    return {round(integerToF32<arith::SIToFPOp>(x, to))};
   if (isa<arith::UIToFPOp>(op))
-    return {roundFromF32(integerToF32<arith::UIToFPOp>(x, to), to)};
+    return {round(integerToF32<arith::UIToFPOp>(x, to))};
   return {};
 }
 
@@ -92,7 +90,13 @@ namespace {
 struct ExpandConversionsPass
     : impl::ExpandConversionsPassBase<ExpandConversionsPass> {
   void runOnOperation() override {
-    formula::rewriteArithmetic(getOperation(), formula::expandConversion);
+    FailureOr<Target> target = Target::of(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    formula::rewriteArithmetic(
+        getOperation(), [&](Operation *op, ArrayRef<formula::Term> operands) {
+          return formula::expandConversion(op, operands, *target);
+        });
   }
 };
 } // namespace

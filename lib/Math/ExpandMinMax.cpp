@@ -2,6 +2,7 @@
 
 #include "Rewrite.h"
 #include "ingot/Math/Passes.h"
+#include "ingot/Target/Target.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -38,7 +39,40 @@ static Term ignoreNaN(Term (*bound)(Term, Term), Term a, Term b) {
   return isNeverNaN(a) ? bounded : select(isNaN(a), b, bounded);
 }
 
-static Terms expandMinMax(Operation *op, ArrayRef<Term> operands) {
+/// Returns whether `x` is a sum or a difference that no fold can remove.
+static bool isComputed(Term x) {
+  Operation *op = x.getValue().getDefiningOp();
+  return isa_and_present<arith::AddFOp, arith::SubFOp>(op) &&
+         llvm::none_of(op->getOperands(), [&](Value operand) {
+           return Term(x.getBuilder(), operand).getConstant().has_value();
+         });
+}
+
+/// Replaces `atLeast` of a vector and a constant by one integer instruction,
+/// which needs no mask. The only NaN that RISC-V computes is positive, and so
+/// is above every number as a signed integer, and below every negative one as
+/// an unsigned integer.
+static Terms boundBits(Operation *op, ArrayRef<Term> operands) {
+  auto below = operands[0].getValue().getDefiningOp<arith::CmpFOp>();
+  if (!isa<arith::SelectOp>(op) || !below || !isa<VectorType>(below.getType()))
+    return {};
+  Term low = operands[1];
+  Term x = operands[2];
+  if (below.getPredicate() != arith::CmpFPredicate::OLT ||
+      below.getLhs() != x.getValue() || below.getRhs() != low.getValue() ||
+      !isNeverNaN(low) || !isComputed(x))
+    return {};
+  if (std::signbit(low.getConstant().value_or(0)))
+    return {fromBits(asBits(x).apply<arith::MinUIOp>(asBits(low)))};
+  return {fromBits(asBits(x).apply<arith::MaxSIOp>(asBits(low)))};
+}
+
+static Terms expandMinMax(Operation *op, ArrayRef<Term> operands,
+                          const Target &target) {
+  if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op) && target.isRISCV() &&
+      operands[0].getElementType().getIntOrFloatBitWidth() <=
+          target.scalarFloatBits)
+    return {};
   if (isa<arith::MaximumFOp>(op))
     return {propagateNaN(atLeast, operands[0], operands[1])};
   if (isa<arith::MinimumFOp>(op))
@@ -58,7 +92,15 @@ static Terms expandMinMax(Operation *op, ArrayRef<Term> operands) {
 namespace {
 struct ExpandMinMaxPass : impl::ExpandMinMaxPassBase<ExpandMinMaxPass> {
   void runOnOperation() override {
-    formula::rewriteArithmetic(getOperation(), formula::expandMinMax);
+    FailureOr<Target> target = Target::of(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    formula::rewriteArithmetic(
+        getOperation(), [&](Operation *op, ArrayRef<formula::Term> operands) {
+          return formula::expandMinMax(op, operands, *target);
+        });
+    if (target->isRISCV())
+      formula::rewriteArithmetic(getOperation(), formula::boundBits);
   }
 };
 } // namespace

@@ -11,6 +11,7 @@ void ingot::addMathPasses(OpPassManager &pm) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createWidenFloatsPass());
   functions.addPass(createExpandFunctionsPass());
+  functions.addPass(createExpandTruncationPass());
   functions.addPass(createExpandMinMaxPass());
   functions.addPass(createExpandConversionsPass());
   functions.addPass(createCarryBF16AsI16Pass());

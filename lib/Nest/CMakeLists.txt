@@ -5,4 +5,5 @@ ingot_library(Nest
   NestFusion.cpp
   NestReader.cpp
   Padding.cpp
-  LINK IngotAnalysis)
+  VectorLength.cpp
+  LINK IngotAnalysis IngotTarget)

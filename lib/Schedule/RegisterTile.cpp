@@ -45,6 +45,21 @@ static double getStepCycles(RegisterTile tile, const TileProblem &problem,
           static_cast<double>(std::max<int64_t>(tile.rows - kL1Ways, 0)));
 }
 
+double ingot::sumOverStripes(const Extent &rows, int64_t height,
+                             function_ref<double(int64_t)> getStripeCycles) {
+  // A dynamic batch is most often 1, which leaves the static factor.
+  int64_t left = rows.getFactor() > 1 ? rows.getFactor() : rows.estimate();
+  double cycles = 0;
+  // Rows that are left over take one tile if their number is static, and
+  // otherwise tiles of halving heights.
+  for (; left > 0; height = rows.isStatic() ? left : height / 2) {
+    int64_t stripes = left / height;
+    cycles += static_cast<double>(stripes) * getStripeCycles(height);
+    left %= height;
+  }
+  return cycles;
+}
+
 /// Returns the cycles that one step takes over all the tiles of `problem`.
 static double getCycles(RegisterTile tile, const TileProblem &problem,
                         const Target &target) {
@@ -56,20 +71,7 @@ static double getCycles(RegisterTile tile, const TileProblem &problem,
     return (wholeTiles * getStepCycles({rows, tile.vectors}, problem, target)) +
            getStepCycles({rows, vectors % tile.vectors}, problem, target);
   };
-
-  // A dynamic batch is most often 1, which leaves the static factor.
-  int64_t rows = problem.rows.getFactor() > 1 ? problem.rows.getFactor()
-                                              : problem.rows.estimate();
-  double cycles = 0;
-  // Rows that are left over take one tile if their number is static, and
-  // otherwise tiles of halving heights.
-  for (int64_t height = tile.rows; rows > 0;
-       height = problem.rows.isStatic() ? rows : height / 2) {
-    int64_t stripes = rows / height;
-    cycles += stripes * getStripeCycles(height);
-    rows %= height;
-  }
-  return cycles;
+  return sumOverStripes(problem.rows, tile.rows, getStripeCycles);
 }
 
 static bool fitsInRegisters(RegisterTile tile, const TileProblem &problem,
@@ -85,6 +87,8 @@ static bool fitsInRegisters(RegisterTile tile, const TileProblem &problem,
 
 RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
                                        const Target &target) {
+  if (target.scalable && problem.lanes > 1)
+    return chooseScalableTile(problem, target);
   int64_t maxRows = std::clamp<int64_t>(problem.rows.estimate(), 1, kMaxRows);
   int64_t pipeline = target.multiplyAddPorts * target.multiplyAddLatency;
   int64_t maxVectors = std::min<int64_t>(
@@ -104,6 +108,6 @@ RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
       }
     }
   }
-
+  best.lanes = problem.lanes;
   return best;
 }

@@ -4,6 +4,7 @@
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Schedule/Passes.h"
+#include "ingot/Schedule/VectorDemand.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::ingot {
@@ -13,6 +14,13 @@ namespace mlir::ingot {
 
 using namespace mlir;
 using namespace mlir::ingot;
+
+/// The length of a register on most boards that have scalable vectors.
+static constexpr int64_t kUsualVectorBits = 256;
+
+int64_t ingot::countUsualBlocks(const Target &target) {
+  return std::max(kUsualVectorBits, 8 * target.vectorBytes) / kVectorBlockBits;
+}
 
 int64_t ingot::chooseLanes(const Nest &nest, int64_t loop,
                            const Target &target) {
@@ -25,7 +33,15 @@ int64_t ingot::chooseLanes(const Nest &nest, int64_t loop,
           bytes, getElementBytes(getElementTypeOrSelf(element.access.source)));
   auto useful = static_cast<int64_t>(
       llvm::bit_ceil<uint64_t>(nest.loops[loop].extent.estimate()));
-  return std::min(target.vectorBytes / bytes, useful);
+  if (!target.scalable)
+    return std::clamp<int64_t>(target.vectorBytes / bytes, 1, useful);
+
+  VectorDemand demand = nest.anchor ? VectorDemand::ofHead(nest, loop)
+                                    : VectorDemand::ofTail(nest, loop);
+  if (useful == 1 || !demand.suits(target))
+    return 1;
+  return std::clamp(useful / countUsualBlocks(target), kMinScalableLanes,
+                    kMaxRegistersInGroup * kVectorBlockBits / 8 / bytes);
 }
 
 int64_t ingot::getNextParallelLoop(const Nest &nest, int64_t vectorLoop) {

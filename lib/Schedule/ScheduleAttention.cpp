@@ -21,8 +21,9 @@ Schedule ingot::scheduleAttention(const Nest &nest, const Target &target) {
   // Queries lie along the lanes in both products, so the softmax needs no
   // horizontal step, and keys and values are broadcast from where they are.
   Schedule s{KernelKind::Attention, nest.getLoops(Role::Query).front()};
-  s.lanes = std::min(chooseLanes(nest, s.vectorLoop, target),
-                     target.vectorBytes / scoreBytes);
+  s.lanes = chooseLanes(nest, s.vectorLoop, target);
+  if (!target.scalable)
+    s.lanes = std::clamp<int64_t>(target.vectorBytes / scoreBytes, 1, s.lanes);
   s.rowLoop = nest.getLoops(Role::Key).front();
 
   // Both products use one tile. Features are fewer than keys, so they have more
@@ -30,12 +31,19 @@ Schedule ingot::scheduleAttention(const Nest &nest, const Target &target) {
   TileProblem problem{getExtent(Role::Feature), getExtent(Role::Query),
                       s.lanes};
   problem.padsColumns = true;
+  // The running maximum joins the vectors of a score.
+  problem.demand = VectorDemand::ofHead(nest, s.vectorLoop);
+  ++problem.demand.vectors;
   RegisterTile tile = chooseRegisterTile(problem, target);
+  s.lanes = tile.lanes;
   s.rows = tile.rows;
   s.vectors = tile.vectors;
   s.unroll = kStepsPerTurn;
   s.taskColumns = s.lanes * s.vectors;
+  int64_t queries = s.taskColumns;
+  if (target.scalable && s.lanes > 1)
+    queries = std::min(queries, s.lanes * countUsualBlocks(target));
   s.taskRows = llvm::bit_floor<uint64_t>(
-      target.l1Bytes / kProbabilityShareOfL1 / (s.taskColumns * scoreBytes));
+      target.l1Bytes / kProbabilityShareOfL1 / (queries * scoreBytes));
   return s;
 }

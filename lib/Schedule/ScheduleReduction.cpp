@@ -11,6 +11,7 @@
 #include "RegisterTile.h"
 #include "Schedules.h"
 #include "ingot/Dialect/Weights.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -29,8 +30,10 @@ static constexpr int64_t kEnoughRowTasks = 4;
 static constexpr int64_t kTilesToPayForPacking = 4;
 static constexpr int64_t kTilesPerPacking = 16;
 
-/// A window's task has about this many register tiles.
+/// A window's task has about this many register tiles, unless one has enough
+/// steps to be a task by itself.
 static constexpr int64_t kTilesPerWindowTask = 16;
+static constexpr int64_t kStepsOfATask = 256;
 
 /// Returns the reads of memory that change from lane to lane.
 static SmallVector<Access> getVectorOperands(const Nest &nest,
@@ -73,6 +76,24 @@ static int64_t findContiguousReduction(const Nest &nest) {
   return best;
 }
 
+/// Returns what a step needs for one accumulator, with room for a short tail. A
+/// longer one runs as a loop of its own.
+static VectorDemand getTileDemand(const Nest &nest, int64_t vectorLoop) {
+  constexpr int64_t kShortTailVectors = 3;
+  VectorDemand demand = VectorDemand::ofHead(nest, vectorLoop);
+  // The rows share an operand, so a term needs a vector of its own unless it is
+  // part of a multiply-add.
+  std::optional<Combiner> combiner = nest.getCombiner();
+  if (!combiner || !isa<arith::AddFOp, arith::AddIOp>(combiner->getOp()) ||
+      !isa_and_present<arith::MulFOp, arith::MulIOp>(
+          combiner->getTerm().getDefiningOp()))
+    ++demand.vectors;
+  int64_t tail = VectorDemand::ofTail(nest, vectorLoop).vectors;
+  if (tail <= kShortTailVectors)
+    demand.vectors = std::max(demand.vectors, tail);
+  return demand;
+}
+
 static TileProblem getTileProblem(const Nest &nest, const Schedule &s) {
   TileProblem problem{s.rowLoop < 0 ? 1 : nest.loops[s.rowLoop].extent,
                       nest.loops[s.vectorLoop].extent,
@@ -91,6 +112,7 @@ static TileProblem getTileProblem(const Nest &nest, const Schedule &s) {
   // positions. One wide row pays once.
   if (llvm::any_of(nest.head.ops, llvm::IsaPred<tensor::ExtractOp>))
     problem.rows = 1;
+  problem.demand = getTileDemand(nest, s.vectorLoop);
   return problem;
 }
 
@@ -112,7 +134,9 @@ static void chooseTasks(const Nest &nest, ArrayRef<Access> operands,
   s.taskRows = s.rows;
   if (s.pack)
     s.taskRows *= kTilesPerPacking;
-  else if (s.kind == KernelKind::Window && s.rowLoop >= 0)
+  else if (s.kind == KernelKind::Window && s.rowLoop >= 0 &&
+           product(nest.getExtents(nest.getLoops(Role::Reduction)))
+                   .getFactor() < kStepsOfATask)
     s.taskRows *= llvm::divideCeil(kTilesPerWindowTask, panels);
   // The tiles that meet padding are generated one by one, so a task takes them
   // all.
@@ -170,6 +194,7 @@ Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
   s.rowLoop =
       reuseLoop >= 0 ? reuseLoop : getNextParallelLoop(nest, s.vectorLoop);
   RegisterTile tile = chooseRegisterTile(getTileProblem(nest, s), target);
+  s.lanes = tile.lanes;
   s.rows = tile.rows;
   s.vectors = tile.vectors;
   s.unroll = kStepsPerTurn;
@@ -182,8 +207,10 @@ Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
     int64_t resultBytes =
         product(nest.getExtents(nest.getResultLoops())).getFactor() *
         getElementBytes(nest.init.getType());
+    // Prefetches are an extension of RISC-V, which few cores have.
     s.prefetch =
-        reuseLoop >= 0 && resultBytes >= target.l2Bytes / 4 &&
+        !target.isRISCV() && reuseLoop >= 0 &&
+        resultBytes >= target.l2Bytes / 4 &&
         product(nest.getExtents(nest.getLoops(Role::Reduction))).estimate() >=
             kStepsToHideAMiss;
   }

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "RegisterTile.h"
 #include "Schedules.h"
 #include "ingot/Schedule/Legality.h"
 
@@ -66,8 +67,12 @@ Schedule ingot::scheduleRows(const Nest &nest, int64_t row,
   Schedule s{KernelKind::Row, nest.init ? row : nest.getInnermostLoop()};
   s.lanes = chooseLanes(nest, s.vectorLoop, target);
   s.vectors = s.vectorLoop == row ? kShortFormulaVectors : kLongFormulaVectors;
-  if (s.vectorLoop != row)
+  if (s.vectorLoop != row) {
+    if (target.scalable && s.lanes > 1)
+      s.vectors =
+          choosePanelWidth(nest.loops[s.vectorLoop].extent, s.lanes) / s.lanes;
     s.taskColumns = s.lanes * s.vectors;
+  }
   s.rowLoop = getNextParallelLoop(nest, s.vectorLoop);
   if (s.rowLoop < 0)
     return s;
@@ -76,12 +81,13 @@ Schedule ingot::scheduleRows(const Nest &nest, int64_t row,
       std::max<int64_t>(kTaskElements / 4 / (length * s.taskColumns), 1);
 
   // Overlapping keeps three rows in L1, and needs a run of them in each task.
+  // It doubles the code, and pays only where the core runs out of order.
   int64_t runs = std::min(
       nest.loops[s.rowLoop].extent.estimate(),
       product(nest.getExtents(nest.getLoops(Role::Parallel))).estimate() /
           kEnoughTasks);
-  if (canOverlapRows(nest, s.vectorLoop) && runs >= kOverlappedRows / 4 &&
-      length >= 2 * s.lanes * s.vectors &&
+  if (!target.isRISCV() && canOverlapRows(nest, s.vectorLoop) &&
+      runs >= kOverlappedRows / 4 && length >= 2 * s.lanes * s.vectors &&
       3 * length * target.vectorBytes / s.lanes <= target.l1Bytes) {
     s.rows = 2;
     s.taskRows =

@@ -28,8 +28,12 @@ struct Schedule {
   bool prefetch = false;
 };
 
+/// Returns how many times over a scalable vector most likely has its lanes.
+int64_t countUsualBlocks(const Target &target);
+
 /// Returns the lanes of a vector along `loop`: as many as a register holds of
 /// the widest element that `nest` stores, and no more than the loop can use.
+/// For scalable vectors this is an upper bound, and for scalar code it is 1.
 int64_t chooseLanes(const Nest &nest, int64_t loop, const Target &target);
 
 /// Returns the innermost parallel loop other than `vectorLoop`, or -1.

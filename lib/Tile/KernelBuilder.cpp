@@ -2,6 +2,8 @@
 
 #include "KernelBuilder.h"
 
+#include "ingot/Nest/VectorLength.h"
+#include "ingot/Schedule/VectorDemand.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -26,7 +28,10 @@ static Extent countElements(ArrayRef<Axis> axes) {
 Access KernelBuilder::addRegisters(const Tile &tile, Type element,
                                    ArrayRef<Axis> axes) {
   auto type = MemRefType::get(countElements(axes).getFactor(), element);
-  return tile.place(memref::AllocaOp::create(*this, type), axes);
+  auto buffer = memref::AllocaOp::create(*this, type);
+  if (target.scalable)
+    buffer->setAttr(kRegistersAttrName, getUnitAttr());
+  return tile.place(buffer, axes);
 }
 
 Access KernelBuilder::addScratch(const Tile &tile, Type element,
@@ -52,6 +57,12 @@ Value KernelBuilder::getConstant(Type type, double value) {
 Value KernelBuilder::convertFloat(Value value, Type type) {
   return convertScalarToDtype(*this, getLoc(), value, type,
                               /*isUnsignedCast=*/false);
+}
+
+Value KernelBuilder::raiseMaximum(Value term, Value running) {
+  if (target.isRISCV())
+    return arith::MaxNumFOp::create(*this, term, running);
+  return buildPlainMaximum(*this, getLoc(), term, running);
 }
 
 Value KernelBuilder::buildOperand(const Tile &tile, const Access &access,
@@ -168,6 +179,11 @@ void KernelBuilder::addGeneric(const Tile &original, VectorPlan plan,
         linalg::YieldOp::create(
             *this, build(buildElements(*this, getLoc(), accesses, arguments)));
       });
+  if (isScalable(plan.lanes))
+    plan.vectors = 1;
+  plan.lanes =
+      VectorDemand::of(generic, llvm::find(loops, plan.loop) - loops.begin())
+          .fitLanes(plan.lanes, target);
   getIngotDialect(getContext())
       .getVectorAttrHelper()
       .setAttr(generic, getVectorAttr(getContext(), tile, loops, plan));
@@ -176,7 +192,9 @@ void KernelBuilder::addGeneric(const Tile &original, VectorPlan plan,
 void KernelBuilder::addMap(const Tile &tile, VectorPlan plan,
                            ArrayRef<Access> inputs, ArrayRef<Access> outputs,
                            ScalarBody build) {
-  int64_t transposed = findTransposedLoop(inputs, plan.loop);
+  // Scalable vectors make no square, and have a strided load instead.
+  int64_t transposed =
+      target.scalable ? -1 : findTransposedLoop(inputs, plan.loop);
   for (int64_t loop : llvm::seq(tile.getNumLoops()))
     if (loop != plan.loop && loop != transposed && tile[loop].extent != 1)
       return forEachTile(
@@ -202,7 +220,7 @@ void KernelBuilder::addPack(const Tile &tile, VectorPlan plan, int64_t width,
                             const Access &from, const Access &to) {
   // Left as they were, the spare lanes could hold subnormals, which are slow.
   Type element = getElementTypeOrSelf(to.source);
-  if (tile[plan.loop].extent != width) {
+  if (tile[plan.loop].extent != width && !isScalable(plan.lanes)) {
     Value isPartial = arith::CmpIOp::create(
         *this, arith::CmpIPredicate::ne,
         tile[plan.loop].extent.buildValue(*this, getLoc()),

@@ -5,6 +5,7 @@
 
 #include "Tile.h"
 #include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Target/Target.h"
 #include "mlir/IR/ImplicitLocOpBuilder.h"
 
 namespace mlir::ingot {
@@ -49,10 +50,15 @@ public:
 
   /// `buffers` maps each tensor that the kernel reads or produces to its
   /// buffer.
-  KernelBuilder(Block &body, const IRMapping &buffers)
+  KernelBuilder(Block &body, const IRMapping &buffers, const Target &target)
       : ImplicitLocOpBuilder(body.getParentOp()->getLoc(),
                              body.getTerminator()),
-        body(body), buffers(buffers) {}
+        body(body), buffers(buffers), target(target) {}
+
+  const Target &getTarget() const { return target; }
+
+  /// Returns whether vectors of `lanes` have a length that is set at run time.
+  bool isScalable(int64_t lanes) const { return target.scalable && lanes > 1; }
 
   /// Builds an `scf.forall` over `whole`, divided by `cuts` from the outermost
   /// on. One iteration of the nest takes about `cycles`.
@@ -66,6 +72,14 @@ public:
   /// Builds one loop over `tile`, divided by `cut`. The last block may be
   /// short.
   void forEachBlock(const Tile &tile, Cut cut, TileBody build);
+
+  /// Builds loops over `tile` in panels that are as wide as the vectors of
+  /// `plan` together. The last may be narrower.
+  void forEachPanel(const Tile &tile, VectorPlan plan, TileBody build);
+
+  /// Builds a loop over a panel in strips of one scalable vector. Fixed vectors
+  /// take the panel whole.
+  void forEachStrip(const Tile &panel, VectorPlan plan, TileBody build);
 
   void addIf(Value condition, function_ref<void()> buildThen,
              function_ref<void()> buildElse = {});
@@ -89,7 +103,8 @@ public:
                Value scalar);
 
   /// Copies `from` into `to`, whose vector loop has room for `width`
-  /// iterations, converting floats. Zeros fill what the tile leaves of that.
+  /// iterations, converting floats. Zeros fill what the tile leaves of that,
+  /// unless the vectors are scalable and so never read it.
   void addPack(const Tile &tile, VectorPlan plan, int64_t width,
                const Access &from, const Access &to);
 
@@ -106,12 +121,17 @@ public:
   Value getConstant(Type type, double value);
   Value convertFloat(Value value, Type type);
 
+  /// Builds the target's fastest maximum that skips a NaN in `term`. `running`
+  /// must not be NaN.
+  Value raiseMaximum(Value term, Value running);
+
 private:
   Value buildOperand(const Tile &tile, const Access &access,
                      ArrayRef<int64_t> loops);
 
   Block &body;
   const IRMapping &buffers;
+  const Target &target;
 };
 
 } // namespace mlir::ingot

@@ -1,6 +1,7 @@
 //===- KernelLoops.cpp - Loops over tasks and over tiles ------------------===//
 
 #include "KernelBuilder.h"
+#include "ingot/Nest/VectorLength.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -88,6 +89,26 @@ void KernelBuilder::forEachBlock(const Tile &tile, Cut cut, TileBody build) {
   setInsertionPointToStart(loop.getBody());
   build(narrowToPiece(*this, tile, cut,
                       Extent::of(loop.getInductionVar()) * cut.size));
+}
+
+void KernelBuilder::forEachPanel(const Tile &tile, VectorPlan plan,
+                                 TileBody build) {
+  Cut cut{plan.loop, plan.lanes * plan.vectors};
+  if (isScalable(plan.lanes))
+    return forEachBlock(tile, cut, build);
+  forEachTile(tile, cut, Remainder::OneTile, build);
+}
+
+void KernelBuilder::forEachStrip(const Tile &panel, VectorPlan plan,
+                                 TileBody build) {
+  if (!isScalable(plan.lanes))
+    return build(panel);
+  buildVectorLengthLoop(
+      *this, target, panel[plan.loop].extent, plan.lanes, {},
+      [&](const Extent &first, Value length, ValueRange) {
+        build(panel.narrow(plan.loop, first, Extent::of(length)));
+        return SmallVector<Value>();
+      });
 }
 
 void KernelBuilder::addIf(Value condition, function_ref<void()> buildThen,

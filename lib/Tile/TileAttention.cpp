@@ -28,7 +28,7 @@ public:
         width(schedule.getLanes() * schedule.getVectors()),
         plan{query, schedule.getLanes(), schedule.getVectors()},
         type(nest.headResult.getType()), task(task),
-        block(task.narrow(query, 0, width)) {}
+        block(b.isScalable(plan.lanes) ? task : task.narrow(query, 0, width)) {}
 
   void build();
 
@@ -49,7 +49,7 @@ private:
   Type type;
   Tile task;
   /// The task with its queries padded to the full width, as they are in
-  /// scratch.
+  /// scratch. Scalable vectors need no padding.
   Tile block;
 };
 } // namespace
@@ -57,8 +57,9 @@ private:
 /// Returns scratch with one column for each query, and a row for each of
 /// `loop`.
 Access AttentionTiler::addColumns(int64_t loop, Type element) {
-  return b.addScratch(task, element,
-                      {{loop, nest.loops[loop].extent}, {query, width}});
+  Axis rows{loop, nest.loops[loop].extent};
+  Access room = b.addScratch(task, element, {rows, {query, width}});
+  return task.place(room.source, {rows, {query, block[query].extent}});
 }
 
 Access AttentionTiler::pack(const Access &from, int64_t loop, Type element) {
@@ -117,8 +118,7 @@ void AttentionTiler::buildScores(const Access &scores, const Access &maximum) {
                                        nest.headResult, mapping)
                                 .front();
                         return SmallVector<Value>{
-                            score, buildPlainMaximum(b, b.getLoc(), score,
-                                                     elements.back())};
+                            score, b.raiseMaximum(score, elements.back())};
                       });
                 });
 }
@@ -137,7 +137,7 @@ void AttentionTiler::build() {
   // A row's NaN leaves its weights, but stays in its sum and zeroes the scale.
   bool nanAsZero = cast<AttentionOp>(nest.anchor).getNanAsZero();
   auto dropNaN = [&](Value nonnegative) {
-    return buildPlainMaximum(b, b.getLoc(), nonnegative, zero);
+    return b.raiseMaximum(nonnegative, zero);
   };
 
   // A block of keys is weighed as soon as it is exponentiated, while it is in
@@ -190,6 +190,9 @@ void ingot::tileAttention(KernelBuilder &b, const Nest &nest,
   double cycles = 1.0 / static_cast<double>(schedule.getLanes() *
                                             std::max<int64_t>(depth, 1));
   b.forEachTask(Tile(nest), cuts, cycles, [&](const Tile &task) {
-    AttentionTiler(b, nest, schedule, task).build();
+    b.forEachStrip(task, {cuts.back().loop, schedule.getLanes()},
+                   [&](const Tile &strip) {
+                     AttentionTiler(b, nest, schedule, strip).build();
+                   });
   });
 }

@@ -9,6 +9,7 @@
 #include "Lowerings.h"
 #include "PaddedWindows.h"
 #include "Prefetch.h"
+#include "ingot/Schedule/VectorDemand.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -26,6 +27,8 @@ public:
       : b(b), nest(nest), schedule(schedule), columns(schedule.getVectorLoop()),
         rows(schedule.getRowLoop()),
         width(schedule.getLanes() * schedule.getVectors()),
+        vectors{columns, schedule.getLanes(), schedule.getVectors()},
+        isScalable(b.isScalable(schedule.getLanes())),
         reads(nest.head.getAccesses()), panelDepths(reads.size()) {}
 
   void build();
@@ -34,7 +37,8 @@ private:
   Access getPanel(size_t index, const Tile &tile) const;
   void readPackedWeights();
   void packOperands(const Tile &task);
-  void buildRegisterTile(const Tile &tile);
+  void buildRegisterTile(const Tile &panel, const Tile &tile);
+  void buildTail(const Tile &tile, VectorPlan plan, const Access &sums);
 
   KernelBuilder &b;
   const Nest &nest;
@@ -42,6 +46,8 @@ private:
   int64_t columns;
   int64_t rows;
   int64_t width;
+  VectorPlan vectors;
+  bool isScalable;
   /// The reads of the head. One that is in panels has the strides within a
   /// panel.
   SmallVector<Access> reads;
@@ -102,17 +108,34 @@ void ContractionTiler::packOperands(const Tile &task) {
     Access original = std::exchange(read, task.place(scratch, axes));
     panelDepths[index] = depth;
     firstPanel = task[columns].start;
-    b.forEachTile(task.only(loops), {columns, width}, Remainder::OneTile,
-                  [&](const Tile &panel) {
-                    b.addPack(
-                        panel,
-                        {columns, schedule.getLanes(), schedule.getVectors()},
-                        width, original, getPanel(index, panel));
-                  });
+    b.forEachPanel(task.only(loops), vectors, [&](const Tile &panel) {
+      b.addPack(panel, vectors, width, original, getPanel(index, panel));
+    });
   }
 }
 
-void ContractionTiler::buildRegisterTile(const Tile &tile) {
+void ContractionTiler::buildTail(const Tile &tile, VectorPlan plan,
+                                 const Access &sums) {
+  auto getSum = [](ValueRange elements) { return elements[0]; };
+  int64_t height = rows < 0 ? 1 : tile[rows].extent.getFactor();
+  int64_t group = VectorDemand::ofHead(nest, columns).getGroupSize(plan.lanes);
+  if (!isScalable || VectorDemand::ofTail(nest, columns)
+                         .fits(plan.lanes, (height - 1) * group, b.getTarget()))
+    return b.addTail(nest, tile, plan, /*isRegisterTile=*/true, sums, getSum);
+
+  // The tail would spill beside the other rows, so those wait in memory.
+  SmallVector<Axis> axes{{columns, width}};
+  if (rows >= 0)
+    axes.insert(axes.begin(), {rows, height});
+  Access parked = b.addScratch(tile, nest.init.getType(), axes);
+  b.addGeneric(
+      tile.only(nest.getResultLoops()), plan, sums, parked,
+      [](ValueRange elements) { return SmallVector<Value>{elements[0]}; });
+  b.addTail(nest, tile, plan, /*isRegisterTile=*/false, parked, getSum);
+}
+
+/// `tile` is all of `panel`, or one strip of it.
+void ContractionTiler::buildRegisterTile(const Tile &panel, const Tile &tile) {
   if (schedule.getPrefetch() && rows >= 0) {
     prefetchTail(b, nest, schedule, tile);
     prefetchWeights(b, nest, schedule, tile);
@@ -124,7 +147,7 @@ void ContractionTiler::buildRegisterTile(const Tile &tile) {
   if (rows >= 0)
     axes.insert(axes.begin(), {rows, tile[rows].extent});
   Access sums = b.addRegisters(tile, nest.init.getType(), axes);
-  Tile padded = tile.narrow(columns, 0, room);
+  Tile padded = isScalable ? tile : tile.narrow(columns, 0, room);
   VectorPlan plan{columns, lanes, room / lanes};
   b.addFill(padded.only(nest.getResultLoops()), plan, sums, nest.init);
 
@@ -133,7 +156,7 @@ void ContractionTiler::buildRegisterTile(const Tile &tile) {
   SmallVector<Access> inputs;
   bool isPadded = nest.head.isHarmless();
   for (auto [index, read] : llvm::enumerate(reads)) {
-    inputs.push_back(getPanel(index, tile));
+    inputs.push_back(getPanel(index, panel));
     isPadded &=
         panelDepths[index] || !read.source || !read.variesAlong(columns);
   }
@@ -141,10 +164,11 @@ void ContractionTiler::buildRegisterTile(const Tile &tile) {
                    schedule.getUnroll()};
   if (std::optional<Combiner> combiner = nest.getCombiner()) {
     // A tile that is smaller than the scheduled one has too few accumulators to
-    // hide their latency, so it keeps several sets.
+    // hide their latency, so it keeps several sets. A group of registers
+    // hides it by itself.
     int64_t accumulators =
         (rows < 0 ? 1 : tile[rows].extent.getFactor()) * steps.vectors;
-    if (schedule.getKind() == KernelKind::Contraction)
+    if (schedule.getKind() == KernelKind::Contraction && !isScalable)
       steps.interleave = std::min<int64_t>(
           llvm::bit_floor<uint64_t>(schedule.getRows() * schedule.getVectors() /
                                     accumulators),
@@ -164,8 +188,7 @@ void ContractionTiler::buildRegisterTile(const Tile &tile) {
     });
 
   plan.vectors = count ? plan.vectors : 1;
-  b.addTail(nest, tile, plan, /*isRegisterTile=*/true, sums,
-            [](ValueRange elements) { return elements[0]; });
+  buildTail(tile, plan, sums);
 }
 
 void ContractionTiler::build() {
@@ -190,9 +213,11 @@ void ContractionTiler::build() {
       packOperands(task);
     forEachRowTile(b, nest, skipPaddedSteps(b, nest, rows, task),
                    {rows, schedule.getRows()}, [&](const Tile &stripe) {
-                     b.forEachTile(
-                         stripe, {columns, width}, Remainder::OneTile,
-                         [&](const Tile &tile) { buildRegisterTile(tile); });
+                     b.forEachPanel(stripe, vectors, [&](const Tile &panel) {
+                       b.forEachStrip(panel, vectors, [&](const Tile &tile) {
+                         buildRegisterTile(panel, tile);
+                       });
+                     });
                    });
   });
 }

@@ -7,6 +7,7 @@
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Schedule/Legality.h"
 #include "ingot/Tile/Passes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -58,8 +59,11 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
       return signalPassFailure();
     }
 
+    FailureOr<Target> target = Target::of(kernel);
+    if (failed(target))
+      return signalPassFailure();
     IRMapping buffers = addBufferArguments(kernel);
-    KernelBuilder b(kernel.front(), buffers);
+    KernelBuilder b(kernel.front(), buffers, *target);
     if (batch)
       tileBatch(b, batch, buffers, schedule);
     else if (assembly)

@@ -90,8 +90,8 @@ void ingot::tileRows(KernelBuilder &b, const Nest &nest,
   int64_t cycles = nest.head.estimateCycles() +
                    (nest.init ? 0 : kPassCycles + nest.tail.estimateCycles());
   bool isAcross = nest.loops[schedule.getVectorLoop()].role == Role::Parallel;
-  Cut columns{isAcross ? schedule.getVectorLoop() : -1,
-              schedule.getLanes() * schedule.getVectors()};
+  VectorPlan plan{schedule.getVectorLoop(), schedule.getLanes(),
+                  schedule.getVectors()};
 
   auto buildRows = [&](const Tile &tile) {
     RowTiler tiler(b, nest, schedule, tile);
@@ -102,17 +102,20 @@ void ingot::tileRows(KernelBuilder &b, const Nest &nest,
     else
       tiler.buildReduction();
   };
-  b.forEachTask(Tile(nest), getTaskCuts(nest, schedule),
-                static_cast<double>(cycles) /
-                    static_cast<double>(schedule.getLanes()),
-                [&](const Tile &task) {
-                  if (schedule.getRows() > 1)
-                    return RowTiler(b, nest, schedule, task)
-                        .buildOverlappedSoftmax(schedule.getRowLoop());
-                  b.forEachTile(task, {schedule.getRowLoop(), 1},
-                                Remainder::Iterations, [&](const Tile &row) {
-                                  b.forEachTile(row, columns,
-                                                Remainder::OneTile, buildRows);
-                                });
-                });
+  b.forEachTask(
+      Tile(nest), getTaskCuts(nest, schedule),
+      static_cast<double>(cycles) / static_cast<double>(schedule.getLanes()),
+      [&](const Tile &task) {
+        if (schedule.getRows() > 1)
+          return RowTiler(b, nest, schedule, task)
+              .buildOverlappedSoftmax(schedule.getRowLoop());
+        b.forEachTile(task, {schedule.getRowLoop(), 1}, Remainder::Iterations,
+                      [&](const Tile &row) {
+                        if (!isAcross)
+                          return buildRows(row);
+                        b.forEachPanel(row, plan, [&](const Tile &panel) {
+                          b.forEachStrip(panel, plan, buildRows);
+                        });
+                      });
+      });
 }

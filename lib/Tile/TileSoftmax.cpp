@@ -32,7 +32,7 @@ SmallVector<Access> RowTiler::addMaximumPass() {
   Access maximum = addStatistic(
       b.getConstant(type, -std::numeric_limits<double>::infinity()));
   Access input = addFirstPass(maximum, [&](Value x, Value running) {
-    return buildPlainMaximum(b, b.getLoc(), x, running);
+    return b.raiseMaximum(x, running);
   });
   return {input, maximum};
 }

@@ -5,11 +5,19 @@
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Nest/Formula.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
+
+/// Returns whether `op` takes a float remainder, as that of an f64 angle.
+static bool reducesByDivision(Operation *op) {
+  return isa<arith::RemFOp>(op) ||
+         (isa<math::SinOp, math::CosOp, math::SincosOp, math::TanOp>(op) &&
+          op->getOperand(0).getType().isF64());
+}
 
 namespace {
 struct BodyEvaluator {
@@ -24,8 +32,8 @@ struct BodyEvaluator {
   static bool isVector(Value value) { return isa<VectorType>(value.getType()); }
 
   Value buildConsecutive(Value first) {
-    Value vector = arith::AddIOp::create(b, spread(b, first, lanes.count),
-                                         buildRamp(b, 1, lanes.count));
+    Value vector = arith::AddIOp::create(b, spread(b, first, lanes),
+                                         buildRamp(b, 1, lanes));
     firstIndices[vector] = first;
     return vector;
   }
@@ -34,16 +42,20 @@ struct BodyEvaluator {
   Value fillInactive(Value vector, int64_t filler) {
     if (!lanes.mask)
       return vector;
+    Type element = getElementTypeOrSelf(vector);
     Value constant = arith::ConstantOp::create(
-        b, b.getIntegerAttr(getElementTypeOrSelf(vector), filler));
+        b, isa<FloatType>(element)
+               ? TypedAttr(b.getFloatAttr(element, static_cast<double>(filler)))
+               : b.getIntegerAttr(element, filler));
     return arith::SelectOp::create(b, lanes.mask, vector,
-                                   spread(b, constant, lanes.count));
+                                   spread(b, constant, lanes));
   }
 
   Value evaluate(linalg::IndexOp op) {
     Value first = indices[op.getDim()].buildValue(b, b.getLoc());
-    return std::cmp_equal(op.getDim(), vectorLoop) ? buildConsecutive(first)
-                                                   : first;
+    return std::cmp_equal(op.getDim(), vectorLoop) && lanes.count > 1
+               ? buildConsecutive(first)
+               : first;
   }
 
   Value evaluate(memref::LoadOp op) {
@@ -77,16 +89,20 @@ struct BodyEvaluator {
     bool onVectors = llvm::any_of(operands, isVector);
     if (onVectors) {
       for (Value &operand : operands)
-        operand = spread(b, operand, lanes.count);
+        operand = spread(b, operand, lanes);
       // Only a division can trap, and it must not on a lane that is not there.
       if (mayTrap(op))
         operands.back() = fillInactive(operands.back(), 1);
     }
+    // These loop until every lane is done, so none may be undefined.
+    if (onVectors && lanes.scalable && reducesByDivision(op))
+      for (Value &operand : operands)
+        operand = fillInactive(operand, 1);
     Operation *clone = b.clone(*op);
     clone->setOperands(operands);
     if (onVectors)
       for (Value result : clone->getResults())
-        result.setType(VectorType::get(lanes.count, result.getType()));
+        result.setType(lanes.getType(result.getType()));
     if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
       clone->setAttr(
           cast<arith::ArithFastMathInterface>(op).getFastMathAttrName(),
@@ -97,14 +113,21 @@ struct BodyEvaluator {
 };
 } // namespace
 
-SmallVector<Value> ingot::evaluateBody(ImplicitLocOpBuilder &b, Block &body,
-                                       ValueRange arguments,
-                                       ArrayRef<Offset> indices,
-                                       int64_t vectorLoop, Lanes lanes) {
+SmallVector<Value>
+ingot::evaluateBody(ImplicitLocOpBuilder &b, Block &body,
+                    function_ref<Value(unsigned)> getArgument,
+                    ArrayRef<Offset> indices, int64_t vectorLoop, Lanes lanes) {
   BodyEvaluator evaluator{b,     indices, vectorLoop,
                           lanes, {},      DenseMap<Value, Value>()};
-  evaluator.values.map(body.getArguments(), arguments);
-  for (Operation &op : body.without_terminator())
+  auto fetchArguments = [&](Operation *user) {
+    for (Value operand : user->getOperands())
+      if (auto argument = dyn_cast<BlockArgument>(operand);
+          argument && argument.getOwner() == &body &&
+          !evaluator.values.contains(operand))
+        evaluator.values.map(operand, getArgument(argument.getArgNumber()));
+  };
+  for (Operation &op : body.without_terminator()) {
+    fetchArguments(&op);
     TypeSwitch<Operation *>(&op)
         .Case<linalg::IndexOp, memref::LoadOp, CheckedIndexOp>(
             [&](auto special) {
@@ -115,6 +138,8 @@ SmallVector<Value> ingot::evaluateBody(ImplicitLocOpBuilder &b, Block &body,
           evaluator.values.map(op.getResults(),
                                evaluator.evaluateElementwise(&op));
         });
+  }
+  fetchArguments(body.getTerminator());
   return llvm::map_to_vector(
       body.getTerminator()->getOperands(),
       [&](Value value) { return evaluator.values.lookupOrDefault(value); });

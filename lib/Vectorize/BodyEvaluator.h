@@ -10,12 +10,14 @@ namespace mlir::ingot {
 /// Builds the scalar `body` of a generic for one strip, and returns what it
 /// yields.
 ///
-/// Each of `arguments` is a vector, or a scalar if it is the same in every
-/// lane; code on scalars alone stays scalar. `indices` has each loop's index,
-/// which for `vectorLoop` is that of the first lane.
+/// `getArgument` is called where an argument is first needed. It gives a
+/// vector, or a scalar if that is the same in every lane; code on scalars alone
+/// stays scalar. `indices` has each loop's index, which for `vectorLoop` is
+/// that of the first lane.
 SmallVector<Value> evaluateBody(ImplicitLocOpBuilder &b, Block &body,
-                                ValueRange arguments, ArrayRef<Offset> indices,
-                                int64_t vectorLoop, Lanes lanes);
+                                function_ref<Value(unsigned)> getArgument,
+                                ArrayRef<Offset> indices, int64_t vectorLoop,
+                                Lanes lanes);
 
 /// Returns the first op of `body` that `evaluateBody` cannot take, or null.
 Operation *findUnvectorizableOp(Block &body);

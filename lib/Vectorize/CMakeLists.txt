@@ -1,9 +1,12 @@
 ingot_library(Vectorize
   BodyEvaluator.cpp
   CanonicalizeMasks.cpp
+  LaneReduction.cpp
   MaskBounds.cpp
   MaskForwarding.cpp
   MaskRegions.cpp
+  RegisterForwarding.cpp
+  SetVectorLength.cpp
   StripLoop.cpp
   TileReduction.cpp
   TileStep.cpp

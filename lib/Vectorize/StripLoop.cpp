@@ -2,6 +2,7 @@
 
 #include "StripLoop.h"
 
+#include "ingot/Nest/VectorLength.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -24,7 +25,7 @@ struct StripLoopBuilder {
   /// Runs the body on `count` strips from `first` on, the last one under
   /// `mask`.
   void runGroup(const Extent &first, int64_t count, Value mask = {}) {
-    SmallVector<Strip> strips(count, {origin, {lanes, {}}});
+    SmallVector<Strip> strips(count, {origin, {lanes}});
     for (auto [index, strip] : llvm::enumerate(strips)) {
       strip.start += first;
       strip.start += static_cast<int64_t>(index) * lanes;
@@ -100,4 +101,18 @@ SmallVector<Value> ingot::buildStripLoop(ImplicitLocOpBuilder &b,
   else
     builder.runDynamic(extent, group);
   return builder.carried;
+}
+
+SmallVector<Value> ingot::buildScalableStripLoop(
+    ImplicitLocOpBuilder &b, const Target &target, const Offset &start,
+    const Extent &extent, int64_t lanes, ValueRange carried, StripBody body) {
+  return buildVectorLengthLoop(
+      b, target, extent, lanes, carried,
+      [&](const Extent &first, Value length, ValueRange values) {
+        Strip strip{start, {lanes, /*scalable=*/true}};
+        strip.start += first;
+        strip.lanes.mask = vector::CreateMaskOp::create(
+            b, strip.lanes.getType(b.getI1Type()), length);
+        return body(strip, values);
+      });
 }

@@ -4,6 +4,7 @@
 #define INGOT_LIB_VECTORIZE_STRIPLOOP_H
 
 #include "VectorMemory.h"
+#include "ingot/Target/Target.h"
 
 namespace mlir::ingot {
 
@@ -26,6 +27,14 @@ SmallVector<Value> buildStripLoop(ImplicitLocOpBuilder &b, const Offset &start,
                                   const Extent &extent, int64_t lanes,
                                   int64_t group, ValueRange carried,
                                   StripBody body);
+
+/// The same for scalable vectors, with one strip at a time. Each has a mask of
+/// its length, and there is no tail.
+SmallVector<Value> buildScalableStripLoop(ImplicitLocOpBuilder &b,
+                                          const Target &target,
+                                          const Offset &start,
+                                          const Extent &extent, int64_t lanes,
+                                          ValueRange carried, StripBody body);
 
 } // namespace mlir::ingot
 

@@ -1,9 +1,9 @@
 //===- TileReduction.cpp - The loops around a tile's steps ----------------===//
 
+#include "LaneReduction.h"
 #include "TileVectorizer.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -19,38 +19,48 @@ bool TileVectorizer::isOuterProduct() const {
   });
 }
 
-/// Keeps the loads of a step from starting in the step before, where a full
-/// tile has no register for them. LLVM groups neighbouring loads unless a fence
-/// parts them; one that only binds the compiler costs no instruction.
-static void separateSteps(ImplicitLocOpBuilder &b) {
+/// Keeps later loads from starting early, or from reusing earlier ones, where a
+/// full tile has no register for them. LLVM does both unless a fence parts
+/// them; one that only binds the compiler costs no instruction.
+void TileVectorizer::separateLoads() {
   LLVM::FenceOp::create(b, LLVM::AtomicOrdering::acquire, "singlethread");
+}
+
+SmallVector<Value> TileVectorizer::buildVectorLoop(const Offset &start,
+                                                   const Extent &extent,
+                                                   ValueRange carried,
+                                                   StripBody body) {
+  return whole.scalable ? buildScalableStripLoop(b, target, start, extent,
+                                                 whole.count, carried, body)
+                        : buildStripLoop(b, start, extent, whole.count,
+                                         plan.getVectors(), carried, body);
 }
 
 SmallVector<Value> TileVectorizer::buildInnermost(ArrayRef<Point> points,
                                                   const Offset &start,
                                                   const Extent &extent,
                                                   ValueRange partial) {
-  int64_t lanes = reducesLanes() ? plan.getLanes() : 1;
-  int64_t group = reducesLanes() ? plan.getVectors() : plan.getUnroll();
-  return buildStripLoop(b, start, extent, lanes, group, partial,
-                        [&](ArrayRef<Strip> strips, ValueRange carried) {
-                          SmallVector<Value> sets = carried;
-                          size_t setSize = sets.size() / getNumSets();
-                          for (auto [index, strip] : llvm::enumerate(strips)) {
-                            if (index != 0 && isOuterProduct())
-                              separateSteps(b);
-                            SmallVector<Point> moved(points);
-                            for (Point &point : moved) {
-                              point.indices[reductions.back()] = strip.start;
-                              if (reducesLanes())
-                                point.lanes = strip.lanes;
-                            }
-                            auto set = MutableArrayRef(sets).slice(
-                                index % getNumSets() * setSize, setSize);
-                            llvm::copy(buildStep(moved, set), set.begin());
-                          }
-                          return sets;
-                        });
+  auto buildSteps = [&](ArrayRef<Strip> strips, ValueRange carried) {
+    SmallVector<Value> sets = carried;
+    size_t setSize = sets.size() / getNumSets();
+    for (auto [index, strip] : llvm::enumerate(strips)) {
+      if (index != 0 && (whole.scalable || isOuterProduct()))
+        separateLoads();
+      SmallVector<Point> moved(points);
+      for (Point &point : moved) {
+        point.indices[reductions.back()] = strip.start;
+        if (reducesLanes())
+          point.lanes = strip.lanes;
+      }
+      auto set =
+          MutableArrayRef(sets).slice(index % getNumSets() * setSize, setSize);
+      llvm::copy(buildStep(moved, set), set.begin());
+    }
+    return sets;
+  };
+  return reducesLanes() ? buildVectorLoop(start, extent, partial, buildSteps)
+                        : buildStripLoop(b, start, extent, 1, plan.getUnroll(),
+                                         partial, buildSteps);
 }
 
 /// Runs the innermost reduction loop in blocks that each start from the
@@ -101,7 +111,7 @@ SmallVector<Value> TileVectorizer::buildIdentities(size_t count) {
   return llvm::map_to_vector(llvm::seq(count), [&](size_t index) {
     TypedAttr identity =
         accumulators[index % accumulators.size()].combiner->getIdentity();
-    return spread(b, arith::ConstantOp::create(b, identity), plan.getLanes());
+    return spread(b, arith::ConstantOp::create(b, identity), whole);
   });
 }
 
@@ -121,11 +131,8 @@ void TileVectorizer::buildTile(ArrayRef<Point> points) {
   SmallVector<Value> initial;
   for (const Point &point : points)
     for (const Accumulator &accumulator : accumulators) {
-      const View &output = operands[accumulator.operand];
-      Value loaded = loadStrided(b, output.source, getPosition(output, point),
-                                 output.strides[plan.getLoop()], point.lanes);
-      initial.push_back(reducesLanes() ? loaded
-                                       : spread(b, loaded, plan.getLanes()));
+      Value loaded = load(operands[accumulator.operand], point);
+      initial.push_back(reducesLanes() ? loaded : spread(b, loaded, whole));
     }
   SmallVector<Value> partial = reducesLanes() ? SmallVector<Value>() : initial;
   partial.append(
@@ -141,32 +148,21 @@ void TileVectorizer::buildTile(ArrayRef<Point> points) {
 
   for (auto [index, value] :
        llvm::enumerate(MutableArrayRef(partial).take_front(initial.size()))) {
-    if (reducesLanes()) {
-      for (int64_t half = plan.getLanes() / 2; half >= 1; half /= 2) {
-        Value low = vector::ShuffleOp::create(b, value, value,
-                                              llvm::to_vector(llvm::seq(half)));
-        Value high = vector::ShuffleOp::create(
-            b, value, value, llvm::to_vector(llvm::seq(half, 2 * half)));
-        value = combine(index, low, high);
-      }
-      value = combine(index, vector::ExtractOp::create(b, value, 0),
+    const Accumulator &accumulator = accumulators[index % accumulators.size()];
+    if (reducesLanes())
+      value = combine(index, reduceLanes(b, value, *accumulator.combiner),
                       initial[index]);
-    }
-    const Point &point = points[index / accumulators.size()];
-    const View &output =
-        operands[accumulators[index % accumulators.size()].operand];
-    storeStrided(b, value, output.source, getPosition(output, point),
-                 output.strides[plan.getLoop()], point.lanes);
+    store(value, operands[accumulator.operand],
+          points[index / accumulators.size()]);
   }
 }
 
 void TileVectorizer::build() {
   if (reducesLanes())
-    return buildTile(getPoints(Strip{{}, {plan.getLanes(), {}}}));
-  buildStripLoop(b, {}, extents[plan.getLoop()], plan.getLanes(),
-                 plan.getVectors(), {},
-                 [&](ArrayRef<Strip> strips, ValueRange) {
-                   buildTile(getPoints(strips));
-                   return SmallVector<Value>();
-                 });
+    return buildTile(getPoints(Strip{{}, whole}));
+  buildVectorLoop({}, extents[plan.getLoop()], {},
+                  [&](ArrayRef<Strip> strips, ValueRange) {
+                    buildTile(getPoints(strips));
+                    return SmallVector<Value>();
+                  });
 }

@@ -97,11 +97,17 @@ Value TileVectorizer::getPosition(const View &operand, const Point &point) {
   return position.buildValue(b, b.getLoc());
 }
 
-/// Loads `operand` at all of `points` as one transposed block, if they make
-/// one.
+/// Loads `operand` at all of `points` at once, where that is better than one by
+/// one: as a transposed block if they make one, or as scalars ahead of their
+/// use.
 SmallVector<Value> TileVectorizer::loadAll(const View &operand,
                                            ArrayRef<Point> points) {
   const Extent &stride = operand.strides[plan.getLoop()];
+  // Most cores with scalable vectors run in order, and wait for each load.
+  if (whole.scalable && stride == 0 && isOuterProduct())
+    return llvm::map_to_vector(
+        points, [&](const Point &point) { return load(operand, point); });
+
   int64_t lanes = plan.getLanes();
   if (stride == 0 || stride == 1 || unrolled.size() != 1 ||
       operand.strides[unrolled.front()] != 1 ||
@@ -118,44 +124,59 @@ SmallVector<Value> TileVectorizer::loadAll(const View &operand,
   return block;
 }
 
+Value TileVectorizer::load(const View &operand, const Point &point) {
+  return loadStrided(b, operand.source, getPosition(operand, point),
+                     operand.strides[plan.getLoop()], point.lanes);
+}
+
+void TileVectorizer::store(Value value, const View &operand,
+                           const Point &point) {
+  storeStrided(b, value, operand.source, getPosition(operand, point),
+               operand.strides[plan.getLoop()], point.lanes);
+}
+
 /// Runs the body once at each of `points`, and returns the new accumulators.
 SmallVector<Value> TileVectorizer::buildStep(ArrayRef<Point> points,
                                              ValueRange partial) {
-  SmallVector<SmallVector<Value>> transposed;
+  SmallVector<SmallVector<Value>> loaded;
   for (const View &operand :
        ArrayRef(operands).take_front(op.getNumDpsInputs()))
-    transposed.push_back(loadAll(operand, points));
-  transposed.resize(operands.size());
+    loaded.push_back(loadAll(operand, points));
+  loaded.resize(operands.size());
 
   SmallVector<Value> updated;
   for (auto [index, point] : llvm::enumerate(points)) {
+    if (whole.scalable && index != 0 && reductions.empty())
+      separateLoads();
     SmallVector<Value> arguments(operands.size());
     for (auto [offset, accumulator] : llvm::enumerate(accumulators))
       arguments[accumulator.operand] = partial[updated.size() + offset];
+    // Groups of registers are few, so each is loaded as late as it can be.
     for (auto [operand, argument, block, declared] : llvm::zip_equal(
-             operands, arguments, transposed, op.getBody()->getArguments())) {
+             operands, arguments, loaded, op.getBody()->getArguments())) {
       if (!block.empty())
         argument = block[index];
-      else if (!argument && !declared.use_empty())
-        argument = loadStrided(b, operand.source, getPosition(operand, point),
-                               operand.strides[plan.getLoop()], point.lanes);
+      else if (!argument && !declared.use_empty() && !whole.scalable)
+        argument = load(operand, point);
     }
+    auto getArgument = [&](unsigned number) {
+      return arguments[number] ? arguments[number]
+                               : load(operands[number], point);
+    };
 
     SmallVector<Value> yielded =
-        evaluateBody(b, *op.getBody(), arguments, point.indices, plan.getLoop(),
-                     point.lanes);
+        evaluateBody(b, *op.getBody(), getArgument, point.indices,
+                     plan.getLoop(), point.lanes);
     for (auto [number, value] : llvm::zip(
              llvm::seq<int64_t>(op.getNumDpsInputs(), op->getNumOperands()),
              yielded)) {
-      const View &output = operands[number];
       if (llvm::none_of(accumulators, [&](const Accumulator &a) {
             return a.operand == number;
           })) {
-        storeStrided(b, value, output.source, getPosition(output, point),
-                     output.strides[plan.getLoop()], point.lanes);
+        store(value, operands[number], point);
         continue;
       }
-      updated.push_back(spread(b, value, plan.getLanes()));
+      updated.push_back(spread(b, value, whole));
       if (reducesLanes() && point.lanes.mask)
         updated.back() = arith::SelectOp::create(
             b, point.lanes.mask, updated.back(), arguments[number]);

@@ -27,8 +27,10 @@ struct Accumulator {
 /// set, then by point, then by output.
 class TileVectorizer {
 public:
-  TileVectorizer(linalg::GenericOp op, VectorAttr plan)
-      : op(op), plan(plan), b(op.getLoc(), op) {}
+  TileVectorizer(linalg::GenericOp op, VectorAttr plan, const Target &target)
+      : op(op), plan(plan), target(target),
+        whole{plan.getLanes(), target.scalable && plan.getLanes() > 1},
+        b(op.getLoc(), op) {}
 
   LogicalResult analyze();
   void build();
@@ -37,7 +39,11 @@ private:
   SmallVector<Point> getPoints(ArrayRef<Strip> strips) const;
   Value getPosition(const View &operand, const Point &point);
   SmallVector<Value> loadAll(const View &operand, ArrayRef<Point> points);
+  Value load(const View &operand, const Point &point);
+  void store(Value value, const View &operand, const Point &point);
   SmallVector<Value> buildStep(ArrayRef<Point> points, ValueRange partial);
+  SmallVector<Value> buildVectorLoop(const Offset &start, const Extent &extent,
+                                     ValueRange carried, StripBody body);
   SmallVector<Value> buildInnermost(ArrayRef<Point> points, const Offset &start,
                                     const Extent &extent, ValueRange partial);
   SmallVector<Value> buildBlocks(ArrayRef<Point> points, ValueRange partial);
@@ -51,12 +57,18 @@ private:
     return llvm::is_contained(reductions, plan.getLoop());
   }
   bool isOuterProduct() const;
+  void separateLoads();
   int64_t getNumSets() const {
-    return reducesLanes() ? plan.getVectors() : plan.getInterleave();
+    if (!reducesLanes())
+      return plan.getInterleave();
+    return whole.scalable ? 1 : plan.getVectors();
   }
 
   linalg::GenericOp op;
   VectorAttr plan;
+  const Target &target;
+  /// All the lanes of a vector.
+  Lanes whole;
   ImplicitLocOpBuilder b;
   /// Each operand over all the loops, with a flat buffer as its source.
   SmallVector<View, 0> operands;

@@ -4,22 +4,21 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
 
-Value ingot::spread(ImplicitLocOpBuilder &b, Value value, int64_t lanes) {
-  if (isa<VectorType>(value.getType()))
+Value ingot::spread(ImplicitLocOpBuilder &b, Value value, Lanes lanes) {
+  if (isa<VectorType>(value.getType()) || lanes.count == 1)
     return value;
-  return vector::BroadcastOp::create(b, VectorType::get(lanes, value.getType()),
-                                     value);
+  return vector::BroadcastOp::create(b, lanes.getType(value.getType()), value);
 }
 
 Value ingot::buildRamp(ImplicitLocOpBuilder &b, const Extent &stride,
-                       int64_t lanes) {
-  Value steps =
-      vector::StepOp::create(b, VectorType::get(lanes, b.getIndexType()));
+                       Lanes lanes) {
+  Value steps = vector::StepOp::create(b, lanes.getType(b.getIndexType()));
   if (stride == 1)
     return steps;
   return arith::MulIOp::create(
@@ -41,6 +40,12 @@ static Value buildZero(ImplicitLocOpBuilder &b, Type type) {
   return arith::ConstantOp::create(b, b.getZeroAttr(type));
 }
 
+/// Returns what a load gives in its inactive lanes. A scalable load stops short
+/// of them, and to fill them would take a second instruction.
+static Value buildPassThrough(ImplicitLocOpBuilder &b, Type type, Lanes lanes) {
+  return lanes.scalable ? ub::PoisonOp::create(b, type) : buildZero(b, type);
+}
+
 static Value fromStored(ImplicitLocOpBuilder &b, Value stored, Value buffer) {
   if (getElementTypeOrSelf(stored) == getElementTypeOrSelf(buffer))
     return stored;
@@ -59,11 +64,12 @@ static Value getMask(ImplicitLocOpBuilder &b, Lanes lanes) {
 static Value gatherFrom(ImplicitLocOpBuilder &b, Value buffer, Value origin,
                         Value offsets, Lanes lanes) {
   Value stored = asStored(b, buffer);
-  auto type = VectorType::get(lanes.count, getElementTypeOrSelf(stored));
+  auto type = cast<VectorType>(lanes.getType(getElementTypeOrSelf(stored)));
   Value mask = getMask(b, lanes);
   return fromStored(b,
                     vector::GatherOp::create(b, type, stored, origin, offsets,
-                                             mask, buildZero(b, type)),
+                                             mask,
+                                             buildPassThrough(b, type, lanes)),
                     buffer);
 }
 
@@ -76,16 +82,17 @@ Value ingot::loadGathered(ImplicitLocOpBuilder &b, Value buffer,
 Value ingot::loadStrided(ImplicitLocOpBuilder &b, Value buffer, Value position,
                          const Extent &stride, Lanes lanes) {
   auto gather = [&] {
-    return gatherFrom(b, buffer, position, buildRamp(b, stride, lanes.count),
-                      lanes);
+    return gatherFrom(b, buffer, position, buildRamp(b, stride, lanes), lanes);
   };
+  if (lanes.count == 1 && stride != 0)
+    return loadStrided(b, buffer, position, 0, lanes);
   if (stride.getFactor() == 1 && !stride.isStatic()) {
     // This is how a size that may be 1 broadcasts, and most often it does not.
     Value isUnit = arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
                                          stride.buildValue(b, b.getLoc()),
                                          arith::ConstantIndexOp::create(b, 1));
     auto choice = scf::IfOp::create(
-        b, VectorType::get(lanes.count, getElementTypeOrSelf(buffer)), isUnit,
+        b, lanes.getType(getElementTypeOrSelf(buffer)), isUnit,
         /*withElseRegion=*/true);
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointToStart(choice.thenBlock());
@@ -98,13 +105,13 @@ Value ingot::loadStrided(ImplicitLocOpBuilder &b, Value buffer, Value position,
     return gather();
 
   Value stored = asStored(b, buffer);
-  auto type = VectorType::get(lanes.count, getElementTypeOrSelf(stored));
+  Type type = lanes.getType(getElementTypeOrSelf(stored));
   Value loaded;
   if (stride == 0)
     loaded = memref::LoadOp::create(b, stored, position);
   else if (lanes.mask)
     loaded = vector::MaskedLoadOp::create(b, type, stored, position, lanes.mask,
-                                          buildZero(b, type));
+                                          buildPassThrough(b, type, lanes));
   else
     loaded = vector::LoadOp::create(b, type, stored, position);
   return fromStored(b, loaded, buffer);
@@ -113,7 +120,7 @@ Value ingot::loadStrided(ImplicitLocOpBuilder &b, Value buffer, Value position,
 void ingot::storeStrided(ImplicitLocOpBuilder &b, Value value, Value buffer,
                          Value position, const Extent &stride, Lanes lanes) {
   if (stride != 0)
-    value = spread(b, value, lanes.count);
+    value = spread(b, value, lanes);
   else if (isa<VectorType>(value.getType()))
     value = vector::ExtractOp::create(b, value, 0);
   Value stored = asStored(b, buffer);
@@ -124,10 +131,10 @@ void ingot::storeStrided(ImplicitLocOpBuilder &b, Value value, Value buffer,
         value);
   }
 
-  if (stride == 0) {
+  if (!isa<VectorType>(value.getType())) {
     memref::StoreOp::create(b, value, stored, position);
   } else if (stride != 1) {
-    Value offsets = buildRamp(b, stride, lanes.count);
+    Value offsets = buildRamp(b, stride, lanes);
     vector::ScatterOp::create(b, Type(), stored, position, offsets,
                               getMask(b, lanes), value);
   } else if (lanes.mask) {

@@ -10,16 +10,24 @@ namespace mlir::ingot {
 
 /// The lanes that an operation covers.
 struct Lanes {
+  /// With 1, values are scalars.
   int64_t count;
-  /// Which of them are active. Null means all, and the first always is.
+  /// Whether `count` is for each 64 bits of a register.
+  bool scalable = false;
+  /// Which of them are active. Null means all, and the first always is. If
+  /// they are scalable, it is a `vector.create_mask`.
   Value mask;
+
+  Type getType(Type element) const {
+    return count == 1 ? element : VectorType::get(count, element, scalable);
+  }
 };
 
 /// Returns `value` as a vector, broadcasting it if it is a scalar.
-Value spread(ImplicitLocOpBuilder &b, Value value, int64_t lanes);
+Value spread(ImplicitLocOpBuilder &b, Value value, Lanes lanes);
 
 /// Builds the vector of indices `0, stride, 2 * stride, ...`.
-Value buildRamp(ImplicitLocOpBuilder &b, const Extent &stride, int64_t lanes);
+Value buildRamp(ImplicitLocOpBuilder &b, const Extent &stride, Lanes lanes);
 
 /// Loads lanes that are `stride` apart from `position` of a flat buffer on.
 /// With a stride of 0 the result is a scalar.

@@ -26,6 +26,9 @@ public:
 
   bool isFloatSum() const;
 
+  /// The op that combines, which is the select of a maximum that skips NaN.
+  Operation *getOp() const { return op; }
+
   /// Builds the combination of two scalars, or of two vectors lane by lane.
   Value build(OpBuilder &b, Location loc, Value lhs, Value rhs) const;
 

@@ -43,6 +43,27 @@ def ExpandFunctionsPass : Pass<"ingot-expand-functions"> {
                            "vector::VectorDialect"];
 }
 
+def ExpandTruncationPass : Pass<"ingot-expand-truncation"> {
+  let summary = "Round scalable vectors towards zero without `vfcvt.rtz`";
+  let description = [{
+    QEMU 7.2, which Debian 12 ships, aborts on RISC-V's vector conversions that
+    round towards zero. So on scalable vectors `math.trunc` becomes the floor of
+    a magnitude, and a conversion to an integer takes a value that is already
+    whole.
+
+    ```mlir
+    %n = arith.fptosi %x : vector<[8]xf32> to vector<[8]xi32>
+    // becomes
+    %0 = math.absf %x : vector<[8]xf32>
+    %1 = math.floor %0 : vector<[8]xf32>
+    %2 = math.copysign %1, %x : vector<[8]xf32>
+    %n = llvm.intr.lrint(%2) : (vector<[8]xf32>) -> vector<[8]xi32>
+    ```
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect", "arith::ArithDialect",
+                           "math::MathDialect"];
+}
+
 def ExpandMinMaxPass : Pass<"ingot-expand-min-max"> {
   let summary = "Replace minimum, maximum and clamp by selects";
   let description = [{
@@ -50,6 +71,9 @@ def ExpandMinMaxPass : Pass<"ingot-expand-min-max"> {
     x86. This pass gives that up and still propagates NaN, which takes one
     instruction if an operand is a constant. `arith.maxnumf` and
     `arith.minnumf` become selects too, and still ignore NaN.
+
+    RISC-V has instructions for those two, and keeps them. There a lower bound
+    on a sum or a difference of vectors is one integer instruction.
 
     ```mlir
     %y = arith.maximumf %x, %zero : f32
@@ -66,7 +90,8 @@ def ExpandConversionsPass : Pass<"ingot-expand-conversions"> {
   let description = [{
     Expands every conversion to f16, and to or from bf16, into conversions
     between f16, f32 and f64 that are instructions, and integer arithmetic. The
-    result is rounded once, to nearest even.
+    result is rounded once, to nearest even. If the module's target has no
+    instructions for f16, its conversions become integer arithmetic too.
 
     ```mlir
     %y = arith.extf %x : bf16 to f32
@@ -85,7 +110,8 @@ def CarryBF16AsI16Pass : Pass<"ingot-carry-bf16-as-i16"> {
   let description = [{
     LLVM keeps a bf16 in an f32 register and calls `__truncsfbf2` to get it back,
     even if it was only moved. This pass changes the type of every op that only
-    moves values. Signatures and the types of buffers stay as they are.
+    moves values. Signatures and the types of buffers stay as they are. The
+    same goes for f16, if the module's target has no instructions for it.
 
     ```mlir
     %y = memref.load %buffer[] : memref<bf16>

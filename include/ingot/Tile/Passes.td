@@ -13,8 +13,13 @@ def TilePass : Pass<"ingot-tile", "::mlir::func::FuncOp"> {
     `memref.alloc`s on entry. Inside are `scf.for` loops around `linalg.generic`
     ops of register-tile size, each with an `ingot.vector` attribute. The
     accumulators that pass between those are `memref.alloca`s.
+
+    If the module's target has scalable vectors, an `scf.while` walks each panel
+    in strips of the vector length, and each generic gets the most lanes, up to
+    the schedule's, at which its values fit the registers.
   }];
   let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect",
     "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
     "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect"

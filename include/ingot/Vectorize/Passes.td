@@ -17,11 +17,41 @@ def VectorizePass : Pass<"ingot-vectorize", "::mlir::func::FuncOp"> {
     vector load, and 0 is a scalar load that stays scalar until it meets a
     vector. Otherwise it is a block transposed in registers, where the unrolled
     rows make one, or else a gather.
+
+    If the module's target has scalable vectors, the vector loop has no tail.
+    Each turn asks for its length, and works under a `vector.create_mask` of
+    that. The rows of a `memref.alloca` marked `ingot.registers` become values.
+    With one lane, the code is scalar on any target.
   }];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
     "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def SetVectorLengthPass
+    : Pass<"ingot-set-vector-length", "::mlir::func::FuncOp"> {
+  let summary = "Replace the masks of scalable vectors by a vector length";
+  let description = [{
+    A mask takes two instructions to make, and a register that a full tile does
+    not have. So each load, store, gather, scatter and select of a scalable
+    vector under a `vector.create_mask` becomes one of LLVM's intrinsics that
+    take a length, which must not exceed the vector's. A gather or a scatter of
+    evenly spaced elements becomes a strided access. The arithmetic between them
+    stays as it is, and LLVM shortens it to the length that its users need.
+
+    ```mlir
+    %mask = vector.create_mask %n : vector<[8]xi1>
+    vector.maskedstore %buffer[%i], %mask, %x
+        : memref<?xf32>, vector<[8]xi1>, vector<[8]xf32>
+    // becomes
+    llvm.call_intrinsic "llvm.vp.store"(%x, %address, %true, %n32)
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect"
   ];
 }
 
