@@ -50,6 +50,7 @@ static constexpr StagePasses kStages[] = {
     {{"fuse", "each computation is in an ingot.fused"},
      [](OpPassManager &pm, const PipelineOptions &) {
        pm.addNestedPass<func::FuncOp>(createBatchPass());
+       pm.addNestedPass<func::FuncOp>(createSplitConcatsPass());
        pm.addNestedPass<func::FuncOp>(createFusePass());
        pm.addNestedPass<func::FuncOp>(createSplitReductionsPass());
      }},
