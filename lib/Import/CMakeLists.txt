@@ -21,10 +21,9 @@ ingot_library(Import
   Tosa/Resize.cpp
   Tosa/Scaling.cpp
   Tosa/Shapes.cpp
-  Tosa/Sizes.cpp
   Tosa/TosaBuilder.cpp
   Tosa/TransposedConvolution.cpp
   Tosa/Window.cpp
   TosaSpelling.cpp
   WidenIntegers.cpp
-  LINK IngotAnalysis IngotNormalize)
+  LINK IngotLowering IngotNormalize IngotOnnx)

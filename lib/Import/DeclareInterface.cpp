@@ -7,6 +7,8 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/StringSet.h"
 
+#include <map>
+
 namespace mlir::ingot {
 #define GEN_PASS_DEF_DECLAREINTERFACEPASS
 #include "ingot/Import/Passes.h.inc"
@@ -16,13 +18,13 @@ using namespace mlir;
 using namespace mlir::ingot;
 
 namespace {
-/// A dynamic axis of an input.
-struct InputAxis {
+/// A dynamic size, which one or more axes of the inputs have.
+struct InputSize {
   std::string name;
-  size_t input;
-  int64_t axis;
+  /// Each is an input and an axis of it.
+  SmallVector<std::pair<size_t, int64_t>> axes;
   int64_t low = 0;
-  /// Absent unless an option mentions the axis.
+  /// Absent unless an option mentions the size.
   std::optional<int64_t> high;
   bool isFixed = false;
 };
@@ -115,20 +117,40 @@ static LogicalResult checkPorts(Location loc, StringRef kind,
 // Dimensions
 //===----------------------------------------------------------------------===//
 
-static SmallVector<InputAxis> findDynamicAxes(ArrayRef<std::string> names,
-                                              TypeRange types) {
-  SmallVector<InputAxis> axes;
-  for (auto [input, name, type] : llvm::enumerate(names, types))
-    for (auto [axis, size] : llvm::enumerate(cast<ShapedType>(type).getShape()))
-      if (ShapedType::isDynamic(size))
-        axes.push_back({name + "." + std::to_string(axis), input,
-                        static_cast<int64_t>(axis)});
-  return axes;
+/// Returns the name that the model gives the dynamic axis number `dynamic` of
+/// an input, if any.
+static StringAttr getDimensionName(func::FuncOp entry, size_t input,
+                                   size_t dynamic) {
+  auto names = entry.getArgAttrOfType<ArrayAttr>(input, "onnx.dimensions");
+  return names && dynamic < names.size() ? dyn_cast<StringAttr>(names[dynamic])
+                                         : nullptr;
 }
 
-/// Applies `NAME=N` or `NAME=LOW:HIGH` to the one of `axes` that it names.
+static SmallVector<InputSize> findDynamicSizes(func::FuncOp entry,
+                                               ArrayRef<std::string> inputs) {
+  SmallVector<InputSize> sizes;
+  llvm::StringMap<size_t> indices;
+  for (auto [input, type] : llvm::enumerate(entry.getArgumentTypes())) {
+    size_t dynamic = 0;
+    for (auto [axis, size] :
+         llvm::enumerate(cast<ShapedType>(type).getShape())) {
+      if (ShapedType::isStatic(size))
+        continue;
+      StringAttr given = getDimensionName(entry, input, dynamic++);
+      std::string name =
+          given ? given.str() : inputs[input] + "." + std::to_string(axis);
+      auto [known, isNew] = indices.try_emplace(name, sizes.size());
+      if (isNew)
+        sizes.push_back({name});
+      sizes[known->second].axes.emplace_back(input, axis);
+    }
+  }
+  return sizes;
+}
+
+/// Applies `NAME=N` or `NAME=LOW:HIGH` to the one of `sizes` that it names.
 static LogicalResult applyDimensionOption(StringRef option,
-                                          MutableArrayRef<InputAxis> axes,
+                                          MutableArrayRef<InputSize> sizes,
                                           Location loc) {
   auto refuse = [&] { return emitError(loc, "--dim ") << option << ": "; };
   auto [name, range] = option.rsplit('=');
@@ -144,14 +166,15 @@ static LogicalResult applyDimensionOption(StringRef option,
   if (low > high)
     return refuse() << "the lower bound is above the upper bound";
 
-  auto *found = std::ranges::find(axes, name, &InputAxis::name);
-  if (found == axes.end()) {
-    if (axes.empty())
+  auto *found = std::ranges::find(sizes, name, &InputSize::name);
+  if (found == sizes.end()) {
+    if (sizes.empty())
       return refuse() << "the model has no dynamic dimensions";
     InFlightDiagnostic error = refuse();
     error << "the model has no such dimension; it has ";
-    llvm::interleaveComma(
-        axes, error, [&](const InputAxis &axis) { error << Twine(axis.name); });
+    llvm::interleaveComma(sizes, error, [&](const InputSize &size) {
+      error << Twine(size.name);
+    });
     return error;
   }
   if (found->high)
@@ -163,11 +186,12 @@ static LogicalResult applyDimensionOption(StringRef option,
 }
 
 /// Gives an argument a static size, which its users see through a cast.
-static void fixAxis(func::FuncOp entry, const InputAxis &fixed) {
-  BlockArgument argument = entry.getArgument(fixed.input);
+static void fixAxis(func::FuncOp entry, size_t input, int64_t axis,
+                    int64_t size) {
+  BlockArgument argument = entry.getArgument(input);
   auto type = cast<RankedTensorType>(argument.getType());
   SmallVector<int64_t> sizes(type.getShape());
-  sizes[fixed.axis] = fixed.low;
+  sizes[axis] = size;
   argument.setType(type.clone(sizes));
   auto b = OpBuilder::atBlockBegin(&entry.front());
   auto cast = tensor::CastOp::create(b, argument.getLoc(), type, argument);
@@ -183,31 +207,44 @@ static void fixAxis(func::FuncOp entry, const InputAxis &fixed) {
 static InterfaceAttr describeEntry(func::FuncOp entry,
                                    ArrayRef<std::string> inputNames,
                                    ArrayRef<std::string> outputNames,
-                                   ArrayRef<InputAxis> axes) {
+                                   ArrayRef<InputSize> sizes) {
   MLIRContext *context = entry.getContext();
   Builder b(context);
   SmallVector<Attribute> dimensions;
-  SmallVector<SmallVector<int64_t>> dimensionsOfInput(inputNames.size());
-  for (const InputAxis &axis : axes) {
-    if (axis.isFixed)
+  std::map<std::pair<size_t, int64_t>, int64_t> dimensionOfAxis;
+  for (const InputSize &size : sizes) {
+    if (size.isFixed)
       continue;
-    dimensionsOfInput[axis.input].push_back(std::ssize(dimensions));
-    dimensions.push_back(DimensionAttr::get(context, b.getStringAttr(axis.name),
-                                            axis.low, axis.high.value_or(-1)));
+    for (std::pair<size_t, int64_t> axis : size.axes)
+      dimensionOfAxis[axis] = std::ssize(dimensions);
+    dimensions.push_back(DimensionAttr::get(context, b.getStringAttr(size.name),
+                                            size.low, size.high.value_or(-1)));
   }
+  SmallVector<SmallVector<int64_t>> dimensionsOfInput(inputNames.size());
+  for (const auto &[axis, dimension] : dimensionOfAxis)
+    dimensionsOfInput[axis.first].push_back(dimension);
 
-  auto makePort = [&](StringRef name, Type type, ArrayRef<int64_t> indices) {
-    return PortAttr::get(
-        context, b.getStringAttr(name), cast<RankedTensorType>(type),
-        indices.empty() ? nullptr : b.getDenseI64ArrayAttr(indices));
+  auto makePort = [&](StringRef name, Type type, bool isUnsigned,
+                      ArrayRef<int64_t> indices) {
+    auto tensor = cast<RankedTensorType>(type);
+    if (isUnsigned && tensor.getElementType().isInteger())
+      tensor = tensor.clone(b.getIntegerType(tensor.getElementTypeBitWidth(),
+                                             /*isSigned=*/false));
+    return PortAttr::get(context, b.getStringAttr(name), tensor,
+                         indices.empty() ? nullptr
+                                         : b.getDenseI64ArrayAttr(indices));
   };
   SmallVector<Attribute> inputs;
   for (auto [name, type, indices] :
        llvm::zip(inputNames, entry.getArgumentTypes(), dimensionsOfInput))
-    inputs.push_back(makePort(name, type, indices));
+    inputs.push_back(makePort(
+        name, type, bool(entry.getArgAttr(inputs.size(), "onnx.unsigned")),
+        indices));
   SmallVector<Attribute> outputs;
   for (auto [name, type] : llvm::zip(outputNames, getOutputTypes(entry)))
-    outputs.push_back(makePort(name, type, {}));
+    outputs.push_back(makePort(
+        name, type, bool(entry.getResultAttr(outputs.size(), "onnx.unsigned")),
+        {}));
   return InterfaceAttr::get(context, b.getArrayAttr(inputs),
                             b.getArrayAttr(outputs),
                             b.getArrayAttr(dimensions));
@@ -227,18 +264,18 @@ static LogicalResult declareInterface(ModuleOp module,
       failed(checkPorts(loc, "output", outputs, getOutputTypes(entry))))
     return failure();
 
-  SmallVector<InputAxis> axes =
-      findDynamicAxes(inputs, entry.getArgumentTypes());
+  SmallVector<InputSize> sizes = findDynamicSizes(entry, inputs);
   for (StringRef option : options)
-    if (failed(applyDimensionOption(option, axes, module.getLoc())))
+    if (failed(applyDimensionOption(option, sizes, module.getLoc())))
       return failure();
-  for (const InputAxis &axis : axes)
-    if (axis.isFixed)
-      fixAxis(entry, axis);
+  for (const InputSize &size : sizes)
+    if (size.isFixed)
+      for (auto [input, axis] : size.axes)
+        fixAxis(entry, input, axis, size.low);
 
   getIngotDialect(module.getContext())
       .getInterfaceAttrHelper()
-      .setAttr(module, describeEntry(entry, inputs, outputs, axes));
+      .setAttr(module, describeEntry(entry, inputs, outputs, sizes));
   entry.removeArgAttrsAttr();
   entry.removeResAttrsAttr();
   entry->setDiscardableAttrs(ArrayRef<NamedAttribute>());

@@ -5,6 +5,7 @@
 #include "Conform.h"
 #include "TosaSpelling.h"
 #include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Onnx/ImportOnnx.h"
 #include "ingot/Runtime/LfsPointer.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
@@ -24,7 +25,14 @@ static constexpr llvm::Align kResourceAlignment = llvm::Align::Constant<4096>();
 /// Passes recurse into regions. Real models nest them less than ten deep.
 static constexpr int kMaxRegionDepth = 100;
 
-/// Returns the contents of the file at `path`, ready for MLIR's parsers.
+/// An ONNX file has no magic number, but writers start with the field of its
+/// version, whose tag no text has.
+static bool isOnnx(StringRef path, const MemoryBuffer &file) {
+  return path.ends_with_insensitive(".onnx") ||
+         file.getBuffer().starts_with("\x08");
+}
+
+/// Returns the contents of the file at `path`, ready for its parser.
 static std::unique_ptr<MemoryBuffer> readModelFile(StringRef path,
                                                    Location loc) {
   auto refuse = [&](const Twine &cause) {
@@ -44,10 +52,11 @@ static std::unique_ptr<MemoryBuffer> readModelFile(StringRef path,
   StringRef text = (*file)->getBuffer();
   if (text.starts_with(ingot::runtime::kLfsPointerStart))
     return refuse(ingot::runtime::kLfsPointerMessage);
-  std::string extension = llvm::sys::path::extension(path).lower();
-  if (extension == ".onnx" || extension == ".tflite")
-    return refuse(extension + " models are not supported yet; convert the "
-                              "model to TOSA, as MLIR text or bytecode");
+  if (isOnnx(path, **file) && !text.empty())
+    return std::move(*file);
+  if (path.ends_with_insensitive(".tflite"))
+    return refuse(".tflite models are not supported yet; convert the "
+                  "model to TOSA, as MLIR text or bytecode");
   bool hasMark = text.consume_front(kByteOrderMark);
   if (text.trim().empty())
     return refuse("the model file is empty");
@@ -88,11 +97,14 @@ static LogicalResult checkNesting(Operation *op, int depth = 0) {
   return success();
 }
 
-OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context) {
+OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context,
+                                       ArrayRef<std::string> dimensions) {
   std::unique_ptr<MemoryBuffer> file =
       readModelFile(path, FileLineColLoc::get(&context, path, 0, 0));
   if (!file)
     return nullptr;
+  if (isOnnx(path, *file))
+    return importOnnx(std::move(file), path, dimensions, context);
   // A pipe has no folder, so its weights files are in the current one.
   if (llvm::sys::fs::is_regular_file(path))
     getIngotDialect(&context).getWeightFiles().setDirectory(

@@ -211,7 +211,7 @@ LogicalResult ingot::compileCommand(const runtime::Arguments &arguments) {
         "--stop-after writes IR, so it takes neither --emit nor --report");
 
   Compiler compiler(request.modelPath, request.timePasses);
-  ModuleOp module = compiler.load();
+  ModuleOp module = compiler.load(request.pipeline.dimensions);
   if (!module)
     return failure();
   runtime::StagedFiles files;

@@ -143,8 +143,8 @@ Compiler::Compiler(std::string modelPath, bool timePasses)
   });
 }
 
-ModuleOp Compiler::load() {
+ModuleOp Compiler::load(ArrayRef<std::string> dimensions) {
   TimingScope loading = getTimer().nest("load");
-  guardReader(path, [&] { module = loadModel(path, context); });
+  guardReader(path, [&] { module = loadModel(path, context, dimensions); });
   return module.get();
 }

@@ -34,7 +34,7 @@ public:
   explicit Compiler(std::string modelPath, bool timePasses = false);
 
   /// Returns the model, or null after an error.
-  ModuleOp load();
+  ModuleOp load(ArrayRef<std::string> dimensions);
 
   /// Returns the timer for the phases after loading.
   Timer getTimer() { return stopwatch.getTimer(); }

@@ -128,7 +128,7 @@ static FailureOr<LoadedModel> compileAndLoad(const std::string &path,
                                              const CompileOptions &options,
                                              const EmulatorOptions &emulator) {
   Compiler compiler(path, options.timePasses);
-  ModuleOp module = compiler.load();
+  ModuleOp module = compiler.load(options.pipeline.dimensions);
   if (!module ||
       failed(runPipeline(module, options.pipeline, compiler.getTimer())))
     return failure();

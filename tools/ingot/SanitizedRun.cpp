@@ -72,7 +72,7 @@ LogicalResult ingot::runSanitizedModel(const CompileOptions &compileOptions,
                                        const EmulatorOptions &emulator,
                                        const runtime::RunOptions &options) {
   Compiler compiler(options.modelPath, compileOptions.timePasses);
-  ModuleOp module = compiler.load();
+  ModuleOp module = compiler.load(compileOptions.pipeline.dimensions);
   if (!module ||
       failed(runPipeline(module, compileOptions.pipeline, compiler.getTimer())))
     return failure();

@@ -8,11 +8,13 @@
 
 namespace mlir::ingot {
 
-/// Reads and verifies the MLIR text or bytecode at `path`, or on the standard
-/// input if that is "-". Weights files that it mentions are looked for beside
-/// it. Returns null after reporting an error to the diagnostic handler of
-/// `context`.
-OwningOpRef<ModuleOp> loadModel(StringRef path, MLIRContext &context);
+/// Reads and verifies the ONNX model, MLIR text or MLIR bytecode at `path`, or
+/// on the standard input if that is "-". Weights files that it mentions are
+/// looked for beside it. `dimensions` are those that the pipeline will get,
+/// since ONNX's shapes fold as they are read. Returns null after reporting an
+/// error to the diagnostic handler of `context`.
+OwningOpRef<ModuleOp> loadModel(StringRef path, MLIRContext &context,
+                                ArrayRef<std::string> dimensions);
 
 } // namespace mlir::ingot
 

@@ -31,6 +31,9 @@ def DeclareInterfacePass : Pass<"ingot-declare-interface", "ModuleOp"> {
     `INPUT.AXIS`. One that is fixed becomes part of the argument's type. An
     output of unknown rank has no axes until `ingot-refine-shapes` finds them.
 
+    `onnx.dimensions` on an argument names its dynamic axes, and axes of one
+    name are one dimension. `onnx.unsigned` makes a signless port unsigned.
+
     ```mlir
     // With dimensions=input0.0=8
     func.func @main(%x: tensor<?x4xf32>)

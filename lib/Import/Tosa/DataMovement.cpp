@@ -34,7 +34,7 @@ static FailureOr<Shape> getAmounts(TosaBuilder &b, Value shape, size_t count,
       return b.refuse() << "expected " << what << " of at least " << minimum
                         << ", found " << amount.getFactor();
     if (!amount.isStatic() &&
-        failed(b.sizes.requireNatural(amount, "the " + what)))
+        failed(b.sizes.requireAtLeast(amount, 0, "the " + what)))
       return failure();
   }
   return amounts;
@@ -113,7 +113,7 @@ FailureOr<Value> from_tosa::lower(tosa::SliceOp op, TosaBuilder &b) {
     if (end != whole &&
         failed(end.isStatic()
                    ? b.sizes.requireAtLeast(whole, end.getFactor(), what)
-                   : b.sizes.requireNatural(b.sizes.add(whole, end * -1),
+                   : b.sizes.requireAtLeast(b.sizes.subtract(whole, end), 0,
                                             what + ", less the slice's end,")))
       return failure();
     view =

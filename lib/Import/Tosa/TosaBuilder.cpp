@@ -3,7 +3,6 @@
 #include "TosaBuilder.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 
@@ -13,7 +12,7 @@ using namespace mlir::ingot::from_tosa;
 
 void TosaBuilder::moveTo(Operation *op) {
   subject = op;
-  sizes.setSubject(op);
+  sizes.setSubject(op->getName().getStringRef());
   setLoc(op->getLoc());
   setInsertionPoint(op);
 }
@@ -42,82 +41,6 @@ FailureOr<SmallVector<int64_t>> TosaBuilder::getConstantShape(Value shape) {
     return refuse() << "expected a shape that is known at compile time";
   return llvm::to_vector_of<int64_t>(
       llvm::map_range(*elements, std::mem_fn(&Extent::getFactor)));
-}
-
-SmallVector<AffineExpr> TosaBuilder::getLoops(size_t count, size_t first) {
-  return llvm::map_to_vector(llvm::seq(first, first + count), [&](size_t loop) {
-    return getAffineDimExpr(loop);
-  });
-}
-
-Access TosaBuilder::broadcast(Value tensor, ArrayRef<Extent> shape,
-                              ArrayRef<AffineExpr> loops) {
-  View view = View::of(tensor);
-  SmallVector<AffineExpr> indices(loops);
-  for (int64_t axis : llvm::seq(view.getRank())) {
-    Extent step = sizes.getBroadcastStep(view.sizes[axis], shape[axis]);
-    if (step == 0)
-      indices[axis] = getAffineConstantExpr(0);
-    else
-      view = view.slice(axis, 0, shape[axis], step);
-  }
-  return {view == View::of(tensor) ? tensor : view.build(*this, getLoc()),
-          indices};
-}
-
-Value TosaBuilder::buildGeneric(Value destination, size_t reductions,
-                                ArrayRef<Access> inputs, Body body) {
-  size_t rank = cast<RankedTensorType>(destination.getType()).getRank();
-  SmallVector<utils::IteratorType> iterators(rank,
-                                             utils::IteratorType::parallel);
-  iterators.append(reductions, utils::IteratorType::reduction);
-
-  SmallVector<Value> tensors;
-  SmallVector<AffineMap> maps;
-  for (const Access &input : inputs) {
-    tensors.push_back(input.tensor);
-    maps.push_back(AffineMap::get(iterators.size(), 0, input.indices, context));
-  }
-  maps.push_back(AffineMap::get(iterators.size(), 0, getLoops(rank), context));
-  return linalg::GenericOp::create(
-             *this, destination.getType(), tensors, destination, maps,
-             iterators,
-             [&](OpBuilder &, Location, ValueRange elements) {
-               linalg::YieldOp::create(
-                   *this, body(elements.drop_back(reductions == 0 ? 1 : 0)));
-             })
-      .getResult(0);
-}
-
-Value TosaBuilder::buildMap(ArrayRef<Extent> shape, Type element,
-                            ArrayRef<Access> inputs, Body body) {
-  return buildGeneric(buildEmpty(*this, getLoc(), shape, element), 0, inputs,
-                      body);
-}
-
-Value TosaBuilder::buildReduction(ArrayRef<Extent> shape, size_t reductions,
-                                  TypedAttr identity, ArrayRef<Access> inputs,
-                                  Body body) {
-  Value seed = arith::ConstantOp::create(*this, identity);
-  Value empty = buildEmpty(*this, getLoc(), shape, identity.getType());
-  Value filled = linalg::FillOp::create(*this, seed, empty).getResult(0);
-  return buildGeneric(filled, reductions, inputs, body);
-}
-
-Value TosaBuilder::buildPad(Value tensor, ArrayRef<int64_t> padding,
-                            Value scalar) {
-  return buildDynamicPad(tensor, llvm::to_vector_of<Extent>(padding), scalar);
-}
-
-Value TosaBuilder::buildDynamicPad(Value tensor, ArrayRef<Extent> padding,
-                                   Value scalar) {
-  if (llvm::all_of(padding, [](const Extent &amount) { return amount == 0; }))
-    return tensor;
-  SmallVector<OpFoldResult> low;
-  SmallVector<OpFoldResult> high;
-  for (auto [index, amount] : llvm::enumerate(padding))
-    (index % 2 == 0 ? low : high).push_back(amount.build(*this, getLoc()));
-  return tensor::PadOp::create(*this, Type(), tensor, low, high, scalar);
 }
 
 Value TosaBuilder::convertTensor(Value tensor, Type element) {

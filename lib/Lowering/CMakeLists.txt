@@ -1,0 +1,5 @@
+ingot_library(Lowering
+  GenericBuilder.cpp
+  SizeChecks.cpp
+  Sizes.cpp
+  LINK IngotAnalysis)

@@ -1,0 +1,39 @@
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+
+ingot_library(Onnx
+  BuildComputations.cpp
+  BuildMovement.cpp
+  BuildSizes.cpp
+  Constants.cpp
+  Evaluator.cpp
+  ImportOnnx.cpp
+  Node.cpp
+  OpTable.cpp
+  Proto.cpp
+  Scalar.cpp
+  Scope.cpp
+  Ops/Activations.cpp
+  Ops/Attention.cpp
+  Ops/ControlFlow.cpp
+  Ops/Convolutions.cpp
+  Ops/Elementwise.cpp
+  Ops/Fourier.cpp
+  Ops/Generators.cpp
+  Ops/GridSample.cpp
+  Ops/Indexing.cpp
+  Ops/LinearAttention.cpp
+  Ops/Loops.cpp
+  Ops/Microsoft.cpp
+  Ops/Norms.cpp
+  Ops/Pooling.cpp
+  Ops/Products.cpp
+  Ops/Quantization.cpp
+  Ops/Recurrent.cpp
+  Ops/Reductions.cpp
+  Ops/Reshaping.cpp
+  Ops/Resize.cpp
+  Ops/Sequential.cpp
+  Ops/Slicing.cpp
+  Ops/Window.cpp
+  LINK IngotLowering)
+target_include_directories(IngotOnnx SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

@@ -1,0 +1,39 @@
+//===- Constants.h - The tensors that a model stores ------------*- C++ -*-===//
+
+#ifndef INGOT_LIB_ONNX_CONSTANTS_H
+#define INGOT_LIB_ONNX_CONSTANTS_H
+
+#include "Builder.h"
+#include "Proto.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace mlir::ingot::from_onnx {
+
+/// Returns the element type for a `TensorProto.DataType`, or refuses it.
+Type getElementType(Builder &b, int64_t dataType);
+
+/// Builds constants. All but the smallest refer to the mapped file that holds
+/// them, and keep it mapped.
+class Constants {
+public:
+  using File = std::shared_ptr<llvm::MemoryBuffer>;
+
+  Constants(File model, StringRef path) : model(std::move(model)), path(path) {}
+
+  Tensor build(OnnxBuilder &b, const proto::Tensor &tensor);
+
+private:
+  File openExternal(StringRef location);
+  std::pair<File, StringRef> getBytes(const proto::Tensor &tensor,
+                                      int64_t count, int64_t elementBytes);
+
+  File model;
+  StringRef path;
+  llvm::StringMap<File> externalFiles;
+  int64_t resources = 0;
+};
+
+} // namespace mlir::ingot::from_onnx
+
+#endif // INGOT_LIB_ONNX_CONSTANTS_H

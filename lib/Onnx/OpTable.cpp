@@ -1,0 +1,126 @@
+//===- OpTable.cpp - The ops that have a lowering -------------------------===//
+
+#include "OpTable.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+using namespace mlir::ingot::from_onnx;
+
+/// The standard operator sets whose specifications the lowerings follow.
+static constexpr int64_t kOldestOpset = 7;
+static constexpr int64_t kNewestOpset = 29;
+
+/// In Ops.def, any number of inputs.
+static constexpr size_t kMany = std::numeric_limits<size_t>::max();
+
+namespace mlir::ingot::from_onnx {
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define OP(DOMAIN, NAME, SINCE, INPUTS, LOWER, ATTRIBUTES)                     \
+  void LOWER(Node &, OnnxBuilder &);
+#include "Ops.def"
+// NOLINTEND(bugprone-macro-parentheses)
+} // namespace mlir::ingot::from_onnx
+
+static constexpr OpDefinition kOps[] = {
+#define OP(DOMAIN, NAME, SINCE, INPUTS, LOWER, ATTRIBUTES)                     \
+  {DOMAIN, #NAME, SINCE, INPUTS, LOWER, ATTRIBUTES},
+#include "Ops.def"
+};
+
+void OpDefinition::check(const proto::Node &node) const {
+  require(node.inputs.size() <= maxInputs,
+          "expected at most " + Twine(maxInputs) + " inputs, found " +
+              Twine(node.inputs.size()));
+  for (const proto::Attribute &attribute : node.attributes)
+    require(llvm::is_contained(llvm::split(attributes, ' '), attribute.name),
+            "the attribute '" + attribute.name + "' is not supported");
+}
+
+int64_t from_onnx::getOpset(const proto::Opsets &opsets, StringRef domain) {
+  auto found = opsets.find(domain);
+  return found == opsets.end() ? 0 : found->second;
+}
+
+const OpDefinition *from_onnx::findOp(const proto::Node &node, int64_t opset) {
+  for (const OpDefinition &op : kOps)
+    if (op.name == node.opType && op.domain == node.domain && op.since <= opset)
+      return &op;
+  return nullptr;
+}
+
+const proto::Function *from_onnx::findFunction(const proto::Model &model,
+                                               const proto::Node &node) {
+  for (const proto::Function &function : model.functions)
+    if (function.name == node.opType && function.domain == node.domain &&
+        function.overload == node.overload)
+      return &function;
+  return nullptr;
+}
+
+namespace {
+/// Finds the unsupported ops in the graphs and functions that a model reaches.
+struct OpCensus {
+  struct Uses {
+    int64_t count = 0;
+    StringRef firstNode;
+  };
+
+  void visit(const proto::Graph &graph, const proto::Opsets &opsets);
+
+  const proto::Model &model;
+  std::map<std::string, Uses> unsupported;
+  SetVector<const proto::Function *> functions;
+};
+} // namespace
+
+void OpCensus::visit(const proto::Graph &graph, const proto::Opsets &opsets) {
+  int64_t standard = getOpset(opsets, "");
+  for (const proto::Node &node : graph.nodes) {
+    require(!node.domain.empty() ||
+                (standard >= kOldestOpset && standard <= kNewestOpset),
+            "the model uses opset " + Twine(standard) + ", and opsets " +
+                Twine(kOldestOpset) + " to " + Twine(kNewestOpset) +
+                " are supported; onnx.version_converter may convert it");
+    for (const proto::Attribute &attribute : node.attributes)
+      if (attribute.graph)
+        visit(*attribute.graph, opsets);
+    int64_t opset = getOpset(opsets, node.domain);
+    if (findOp(node, opset))
+      continue;
+    if (const proto::Function *function = findFunction(model, node)) {
+      functions.insert(function);
+      continue;
+    }
+    std::string name =
+        (node.domain + (node.domain.empty() ? "" : ".") + node.opType).str();
+    if (findOp(node, std::numeric_limits<int64_t>::max()))
+      name += " of opset " + std::to_string(opset);
+    if (Uses &uses = unsupported[name]; uses.count++ == 0)
+      uses.firstNode = node.name;
+  }
+}
+
+void from_onnx::checkOps(const proto::Model &model) {
+  OpCensus census{model};
+  census.visit(model.graph, model.opsets);
+  // Visiting one function may add others.
+  size_t visited = 0;
+  while (visited < census.functions.size()) {
+    const proto::Function *function = census.functions[visited++];
+    census.visit(function->body, function->opsets);
+    for (const proto::Attribute &attribute : function->defaults)
+      if (attribute.graph)
+        census.visit(*attribute.graph, function->opsets);
+  }
+
+  SmallVector<std::string> entries;
+  for (const auto &[name, uses] : census.unsupported)
+    entries.push_back((name + " (" + Twine(uses.count) +
+                       (uses.count == 1 ? ", node '" : ", first node '") +
+                       uses.firstNode + "')")
+                          .str());
+  require(entries.empty(), "the model has ops that cannot be compiled: " +
+                               llvm::join(entries, ", "));
+}

@@ -1,0 +1,233 @@
+//===- ControlFlow.cpp - If, Loop and Scan --------------------------------===//
+
+#include "../Scope.h"
+#include "Loops.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+using namespace mlir::ingot::from_onnx;
+
+/// A Loop of up to this many constant steps is unrolled. Its states may then
+/// change their shapes, and what follows from the step's number is constant.
+static constexpr int64_t kMaxUnrolledSteps = 8;
+
+static Value readCondition(OnnxBuilder &b, Tensor condition) {
+  require(condition.element.isInteger(1), "expected a boolean condition");
+  return b.readOnly(condition).getValue();
+}
+
+/// Returns the type that holds both of two results of an If.
+static RankedTensorType joinTypes(Tensor lhs, Tensor rhs) {
+  require(lhs.element == rhs.element && lhs.getRank() == rhs.getRank(),
+          "its branches give results of different types or ranks");
+  SmallVector<int64_t> sizes;
+  for (auto [left, right] : llvm::zip(lhs.getShape(), rhs.getShape()))
+    sizes.push_back(left == right && left.isStatic() ? left.getFactor()
+                                                     : ShapedType::kDynamic);
+  return RankedTensorType::get(sizes, getSignless(lhs.element));
+}
+
+/// Lowers one step of a Loop. The states and the results start with the
+/// condition.
+static Tensors lowerLoopStep(Node &node, OnnxBuilder &b, Scalar number,
+                             ArrayRef<Tensor> states) {
+  Tensors inputs{b.fill({}, number.to(b.getI64Type()))};
+  inputs.append(states.begin(), states.end());
+  Tensors outputs =
+      node.getScope().lowerNested(b, node.getGraph("body"), inputs);
+  require(outputs.size() >= states.size(), "its body has too few outputs");
+  // Without a condition at the start, the body's has no effect.
+  outputs.front() =
+      node.optional(1) ? b.reshape(outputs.front(), {}) : states.front();
+  return outputs;
+}
+
+/// Returns whether the body of a Loop keeps a true condition true. The ops that
+/// this builds are dropped.
+static bool alwaysContinues(Node &node, OnnxBuilder &b,
+                            ArrayRef<Tensor> states) {
+  if (!node.optional(1))
+    return true;
+  if (b.matchConstant(states.front()) != 1)
+    return false;
+  Region region;
+  OnnxBuilder trial(b, &region.emplaceBlock());
+  auto addArgument = [&](Type type) {
+    return region.addArgument(type, b.getLoc());
+  };
+  Tensors unknown{states.front()};
+  for (Tensor state : states.drop_front())
+    unknown.push_back({addArgument(state.value.getType()), state.element});
+  Scalar number(trial, addArgument(b.getIndexType()), b.getIndexType());
+  return trial.matchConstant(lowerLoopStep(node, trial, number, unknown)[0]) ==
+         1;
+}
+
+static Tensors unrollLoop(Node &node, OnnxBuilder &b, int64_t count,
+                          Tensors states) {
+  SmallVector<Tensors> stacks;
+  for (int64_t number : llvm::seq(count)) {
+    Tensors outputs = lowerLoopStep(node, b, b.getIndex(number), states);
+    stacks.resize(outputs.size() - states.size());
+    for (auto [stack, output] :
+         llvm::zip(stacks, llvm::drop_begin(outputs, states.size())))
+      stack.push_back(b.unsqueeze(output, 0));
+    outputs.truncate(states.size());
+    states = outputs;
+  }
+  for (const Tensors &stack : stacks)
+    states.push_back(b.concat(stack, 0));
+  return states;
+}
+
+/// Builds a Loop that may end early.
+static Tensors buildWhile(Node &node, OnnxBuilder &b, Tensors states) {
+  require(node.getNumOutputs() < states.size(),
+          "outputs that are stacked need a number of steps that follows from "
+          "constants and shapes");
+  Scalar limit = node.optional(0) ? b.readOnly(node.input(0)).to(b.getI64Type())
+                                  : b.constant(b.getI64Type(), kInfinity);
+  Values initial = llvm::map_to_vector(states, std::mem_fn(&Tensor::value));
+  initial.push_back(b.constant(b.getI64Type(), 0).getValue());
+  auto loop = scf::WhileOp::create(b, ValueRange(initial).getTypes(), initial,
+                                   nullptr, nullptr);
+  auto getStates = [&](OnnxBuilder &at, ValueRange values) {
+    Tensors current;
+    for (auto [value, state] : llvm::zip(values, states))
+      current.push_back(viewLike(at, value, state));
+    return current;
+  };
+
+  OnnxBuilder before(b, loop.getBeforeBody());
+  ValueRange arguments = loop.getBeforeArguments();
+  Scalar goesOn(before, readCondition(before, getStates(before, arguments)[0]),
+                b.getI1Type());
+  goesOn = goesOn & (Scalar(before, arguments.back(), b.getI64Type()) < limit);
+  scf::ConditionOp::create(before, goesOn.getValue(), arguments);
+
+  OnnxBuilder after(b, loop.getAfterBody());
+  arguments = loop.getAfterArguments();
+  Scalar number(after, arguments.back(), b.getI64Type());
+  Values next;
+  for (auto [output, state] : llvm::zip(
+           lowerLoopStep(node, after, number, getStates(after, arguments)),
+           states))
+    next.push_back(matchState(after, output, state));
+  next.push_back((number + 1).getValue());
+  scf::YieldOp::create(after, next);
+  after.sizes.settleChoices();
+  return getStates(b, loop.getResults());
+}
+
+/// Returns a list of a Scan that has an entry for each of `count` tensors.
+static Axes getScanList(Node &node, StringRef name, size_t count) {
+  Axes list = node.getInts(name);
+  require(list.empty() || list.size() == count,
+          "expected " + Twine(count) + " entries in '" + name + "'");
+  list.resize(count);
+  return list;
+}
+
+namespace mlir::ingot::from_onnx {
+
+void lowerIf(Node &node, OnnxBuilder &b) {
+  auto lowerBranch = [&](OnnxBuilder &at, bool isThen) {
+    return node.getScope().lowerNested(
+        at, node.getGraph(isThen ? "then_branch" : "else_branch"), {});
+  };
+  Value condition = readCondition(b, node.input(0));
+  if (std::optional<double> known = b.matchConstant(node.input(0)))
+    return node.setAll(lowerBranch(b, *known != 0));
+
+  // The types of the results are known only once both branches are built.
+  auto draft = scf::IfOp::create(b, TypeRange(), condition,
+                                 /*addThenBlock=*/true, /*addElseBlock=*/true);
+  OnnxBuilder thenBuilder(b, draft.thenBlock());
+  OnnxBuilder elseBuilder(b, draft.elseBlock());
+  Tensors lhs = lowerBranch(thenBuilder, true);
+  Tensors rhs = lowerBranch(elseBuilder, false);
+  require(lhs.size() == rhs.size(), "its branches differ in their outputs");
+  SmallVector<Type> types;
+  for (auto [left, right] : llvm::zip(lhs, rhs))
+    types.push_back(joinTypes(left, right));
+  auto yield = [&](OnnxBuilder &at, ArrayRef<Tensor> results) {
+    Values values;
+    for (auto [type, result] : llvm::zip(types, results))
+      values.push_back(at.createOrFold<tensor::CastOp>(type, result.value));
+    scf::YieldOp::create(at, values);
+    at.sizes.settleChoices();
+  };
+  yield(thenBuilder, lhs);
+  yield(elseBuilder, rhs);
+  auto branch = scf::IfOp::create(b, types, condition, /*addThenBlock=*/false,
+                                  /*addElseBlock=*/false);
+  branch.getThenRegion().takeBody(draft.getThenRegion());
+  branch.getElseRegion().takeBody(draft.getElseRegion());
+  draft.erase();
+  for (auto [index, result] : llvm::enumerate(branch.getResults()))
+    node.set(index, lhs[index].getShape() == rhs[index].getShape()
+                        ? viewLike(b, result, lhs[index])
+                        : Tensor{result, lhs[index].element});
+}
+
+void lowerLoop(Node &node, OnnxBuilder &b) {
+  require(node.optional(0) || node.optional(1), "it never ends");
+  Tensors states = node.getInputs(2);
+  states.insert(states.begin(), node.optional(1)
+                                    ? b.reshape(node.input(1), {})
+                                    : b.fill({}, b.getI1Type(), 1));
+  if (!node.isKnown(0) || !alwaysContinues(node, b, states)) {
+    states = buildWhile(node, b, states);
+  } else if (Extent count = b.sizes.max(node.getSize(0), 0);
+             count.isStatic() && count != 0 &&
+             count.getFactor() <= kMaxUnrolledSteps) {
+    states = unrollLoop(node, b, count.getFactor(), states);
+  } else {
+    states = buildRecurrence(
+        b, count, states,
+        [&](OnnxBuilder &at, Extent number, ArrayRef<Tensor> now) {
+          return lowerLoopStep(node, at, at.getIndex(number), now);
+        });
+  }
+  node.setAll(ArrayRef(states).drop_front());
+}
+
+void lowerScan(Node &node, OnnxBuilder &b) {
+  Tensors states = node.getInputs();
+  size_t scanned = node.getCount("num_scan_inputs");
+  require(scanned <= states.size(), "it has too few inputs");
+  Tensors sequences(states.end() - scanned, states.end());
+  states.pop_back_n(scanned);
+  Axes axes = getScanList(node, "scan_input_axes", scanned);
+  Extent count = sequences.front().getSize(axes.front());
+  for (auto [sequence, axis, isReversed] :
+       llvm::zip(sequences, axes,
+                 getScanList(node, "scan_input_directions", scanned))) {
+    b.unify(count, sequence.getSize(axis), "the lengths of the scanned inputs");
+    if (isReversed)
+      sequence = b.reverse(sequence, axis);
+  }
+
+  Tensors results = buildRecurrence(
+      b, count, states,
+      [&](OnnxBuilder &at, Extent number, ArrayRef<Tensor> now) {
+        Tensors inputs(now);
+        for (auto [sequence, axis] : llvm::zip(sequences, axes))
+          inputs.push_back(at.pick(sequence, axis, number));
+        return node.getScope().lowerNested(at, node.getGraph("body"), inputs);
+      });
+  MutableArrayRef<Tensor> stacks =
+      MutableArrayRef(results).drop_front(states.size());
+  for (auto [stack, axis, isReversed] :
+       llvm::zip(stacks, getScanList(node, "scan_output_axes", stacks.size()),
+                 getScanList(node, "scan_output_directions", stacks.size()))) {
+    Axes order = llvm::to_vector(llvm::seq<int64_t>(1, stack.getRank()));
+    order.insert(order.begin() + normalizeAxis(axis, stack.getRank()), 0);
+    stack = b.transpose(isReversed ? b.reverse(stack, 0) : stack, order);
+  }
+  node.setAll(results);
+}
+
+} // namespace mlir::ingot::from_onnx

@@ -1,0 +1,117 @@
+//===- Loops.cpp - Loops that carry tensors -------------------------------===//
+
+#include "Loops.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+using namespace mlir::ingot::from_onnx;
+
+/// Builds a loop from zero to `count`, with an empty body.
+static scf::ForOp buildEmptyLoop(OnnxBuilder &b, Scalar count,
+                                 ValueRange initial) {
+  Value zero = b.getIndex(0).getValue();
+  return scf::ForOp::create(b, zero, count.getValue(), b.getIndex(1).getValue(),
+                            initial,
+                            [](OpBuilder &, Location, Value, ValueRange) {});
+}
+
+Values
+from_onnx::buildScalarLoops(OnnxBuilder &b, Scalars extents, ValueRange initial,
+                            function_ref<Values(Scalars, ValueRange)> body) {
+  OpBuilder::InsertionGuard guard(b);
+  SmallVector<scf::ForOp> loops;
+  SmallVector<Scalar> indices;
+  for (Scalar extent : extents) {
+    loops.push_back(buildEmptyLoop(b, extent, initial));
+    initial = loops.back().getRegionIterArgs();
+    indices.emplace_back(b, loops.back().getInductionVar(), b.getIndexType());
+    b.setInsertionPointToEnd(loops.back().getBody());
+  }
+  Values results = body(indices, initial);
+  for (scf::ForOp loop : llvm::reverse(loops)) {
+    b.setInsertionPointToEnd(loop.getBody());
+    scf::YieldOp::create(b, results);
+    results = Values(loop.getResults());
+  }
+  return results;
+}
+
+SmallVector<Scalar> from_onnx::getIndices(OnnxBuilder &b,
+                                          ArrayRef<Extent> shape) {
+  SmallVector<Scalar> indices;
+  for (const Extent &size : shape)
+    indices.push_back(b.getIndex(size));
+  return indices;
+}
+
+Value from_onnx::buildWrite(OnnxBuilder &b, Value tensor, Scalars indices,
+                            Scalar element) {
+  Values position;
+  for (Scalar index : indices)
+    position.push_back(index.getValue());
+  return tensor::InsertOp::create(b, element.getValue(), tensor, position);
+}
+
+Value from_onnx::matchState(OnnxBuilder &b, Tensor next, Tensor state) {
+  require(next.element == state.element, "a state changes its type");
+  next = b.expect(next, state.getShape(), "the next value of a state");
+  return b.createOrFold<tensor::CastOp>(state.value.getType(), next.value);
+}
+
+Tensor from_onnx::viewLike(OnnxBuilder &b, Value value, Tensor like) {
+  Shape shape = like.getShape();
+  return b.fromView({value, {}, shape, getDenseStrides(shape)}, like.element);
+}
+
+Tensors from_onnx::buildRecurrence(OnnxBuilder &b, const Extent &count,
+                                   ArrayRef<Tensor> initial, Step step) {
+  Values carried = llvm::map_to_vector(initial, std::mem_fn(&Tensor::value));
+  scf::ForOp draft = buildEmptyLoop(b, b.getIndex(count), carried);
+  Block *body = draft.getBody();
+  OnnxBuilder inner(b, body);
+  Extent number = Extent::of(draft.getInductionVar());
+  inner.sizes.assumeAtLeast(number, 0);
+  Tensors states;
+  for (auto [argument, state] : llvm::zip(draft.getRegionIterArgs(), initial))
+    states.push_back(viewLike(inner, argument, state));
+  Tensors outputs = step(inner, number, states);
+  require(outputs.size() >= initial.size(), "its graph has too few outputs");
+
+  // The stacks are carried too, but their shapes are known only now.
+  Tensors results(initial);
+  Values next;
+  for (auto [output, state] : llvm::zip(outputs, initial))
+    next.push_back(matchState(inner, output, state));
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPoint(draft);
+  for (Tensor output : llvm::drop_begin(outputs, initial.size())) {
+    Shape shape = output.getShape();
+    Extent elements = product(shape);
+    for (Extent::Atom atom : elements.getAtoms())
+      require(!draft.getRegion().isAncestor(atom.value.getParentRegion()),
+              "the shape of an output that is stacked is computed in the loop");
+    shape.insert(shape.begin(), count);
+    b.checkShape(shape);
+    results.push_back(
+        {buildEmpty(b, b.getLoc(), shape, getSignless(output.element)),
+         output.element});
+    carried.push_back(results.back().value);
+    Shape offsets(shape.size(), 0);
+    offsets.front() = number;
+    next.push_back(inner.insert(
+        inner.unsqueeze(output, 0).value,
+        body->addArgument(carried.back().getType(), b.getLoc()), offsets));
+  }
+  scf::YieldOp::create(inner, next);
+  inner.sizes.settleChoices();
+  scf::ForOp loop = buildEmptyLoop(b, b.getIndex(count), carried);
+  loop.getRegion().takeBody(draft.getRegion());
+  b.setInsertionPointAfter(draft);
+  draft.erase();
+  for (auto [result, value] : llvm::zip(results, loop.getResults()))
+    result = viewLike(b, value, result);
+  return results;
+}
