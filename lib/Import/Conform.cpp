@@ -138,6 +138,23 @@ static void hideScaleCounts(tosa::RescaleOp op) {
           b, op.getLoc(), type.clone({ShapedType::kDynamic}), scale.get()));
 }
 
+/// Unless the input's rank is unknown, the verifier refuses amounts that are
+/// not a constant, and gives no message.
+static void hideRankOfPadded(tosa::PadOp op) {
+  if (op->getNumOperands() < 2 ||
+      op->getOperand(1).getDefiningOp<tosa::ConstShapeOp>())
+    return;
+  Value input = op->getOperand(0);
+  if (auto type = dyn_cast<RankedTensorType>(input.getType())) {
+    op->getContext()->loadDialect<tensor::TensorDialect>();
+    OpBuilder b(op);
+    op->setOperand(0,
+                   tensor::CastOp::create(
+                       b, op.getLoc(),
+                       UnrankedTensorType::get(type.getElementType()), input));
+  }
+}
+
 /// An empty `tosa.const` has no spelling that verifies.
 static void replaceEmptyConstant(tosa::ConstOp op) {
   auto type = dyn_cast<RankedTensorType>(op->getResult(0).getType());
@@ -193,13 +210,8 @@ LogicalResult ingot::conformToVerifiers(ModuleOp module) {
     if (op->hasTrait<OpTrait::ResultsBroadcastableShape>() ||
         isa<tosa::MulOp>(op))
       equalizeRanks(op);
-    // The verifier refuses a lone operand, and gives no message.
-    if (isa<tosa::ConcatShapeOp>(op) && op->getNumOperands() == 1 &&
-        llvm::equal(op->getOperandTypes(), op->getResultTypes())) {
-      op->replaceAllUsesWith(op->getOperands());
-      op->erase();
-      return success();
-    }
+    if (auto pad = dyn_cast<tosa::PadOp>(op))
+      hideRankOfPadded(pad);
     if (auto rescale = dyn_cast<tosa::RescaleOp>(op))
       hideScaleCounts(rescale);
     hideEmptySizes(op);

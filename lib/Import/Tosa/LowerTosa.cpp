@@ -58,8 +58,11 @@ static LogicalResult refineOperands(Operation *op, TosaBuilder &b) {
       tensor = buildReshape(b, b.getLoc(), tensor, shape);
     operand.set(tensor);
   }
-  // The verifier had to take the ranks on trust until now.
-  return learnedRank ? op->getName().verifyInvariants(op) : success();
+  // The verifier had to take the ranks on trust until now. That of a pad would
+  // refuse computed amounts, and its lowering checks the rest.
+  return learnedRank && !isa<tosa::PadOp>(op)
+             ? op->getName().verifyInvariants(op)
+             : success();
 }
 
 /// Replaces `result` by `value`, after checking its declared sizes.
