@@ -7,6 +7,8 @@ import numpy as np
 from devtools.graph import Dynamic, Graph, Value
 
 SIZES = (1, 2, 3, 5, 8, 13, 16, 17, 33)
+LARGE_SIZES = (64, 67, 131, 300)
+"""Past a register tile, and enough for several tasks."""
 _SPECIAL = (np.nan, np.inf, -np.inf, -np.inf, -0.0, 0.0)
 
 
@@ -19,6 +21,7 @@ class Pool:
         self.dynamic_share = self.random.choice([0, 0, 0.3, 0.8])
         self.has_special_values = self.chance(0.25)
         self.floats = self.random.choice([["f32"], ["f32"], ["f32"], ["f16"], ["f16", "f32"]])
+        self.sizes = SIZES + (LARGE_SIZES if self.chance(0.3) else ())
         self.values: list[Value] = []
         self.exact: set[Value] = set()
         """Floats that no rounding has touched. Only they may meet a discontinuous op."""
@@ -27,7 +30,7 @@ class Pool:
         return self.random.random() < share
 
     def size(self) -> int:
-        return self.random.choice(SIZES)
+        return self.random.choice(self.sizes)
 
     def input(self, *sizes: int, element: str, scale: float = 1) -> Value:
         declared = (Dynamic(n) if self.chance(self.dynamic_share) else n for n in sizes)
