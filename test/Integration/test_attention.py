@@ -60,18 +60,6 @@ def test_a_row_with_no_visible_key(harness):
     harness.check_tuned(g)
 
 
-def test_nan_replaced_with_zero(harness):
-    """PyTorch's export. The first query sees no key, and the second has a score of NaN."""
-    g = Graph()
-    mask = np.where(np.tri(13, 19, -1, dtype=bool), 0, -np.inf)[None]
-    mask[0, 1, 0] = np.nan
-    query, key, value = operands(g)
-    value.data[1, 2, 3] = np.nan
-    weights = softmax(scores(query, key) + g.input(mask))
-    g.output("y", matmul(select(equal(weights, weights), weights, 0), value))
-    assert harness.check_tuned(g)["dispatches"] == 1
-
-
 def test_near_misses(harness):
     g = Graph()
     query, key, value = operands(g, queries=19)

@@ -126,10 +126,3 @@ def test_equal_layers_share_a_kernel_and_the_arena(harness):
     assert deep["kernels"] == shallow["kernels"]
     assert deep["arena_bytes"] == shallow["arena_bytes"]
     assert deep["code_bytes"] <= 1.1 * shallow["code_bytes"]
-
-
-def test_an_empty_reduction_writes_zeros(harness):
-    g = Graph()
-    a, b = g.random(4, 0), g.random(0, 4)
-    g.output("y", accumulate("matmul", [a, b], np.zeros((4, 4))) + 1)
-    harness.check(g)

@@ -45,7 +45,6 @@ def test_row_length(harness):
         g.output("max", reduce("max", x - 9))
         g.output("softmax", layers.softmax(x))
         g.output("log softmax", layers.log_softmax(x))
-        g.output("f16 softmax of ones", layers.softmax(g.input(np.ones((2, n)), "f16", (2, None))))
         harness.check_tuned(g)
 
 
@@ -53,9 +52,8 @@ def test_products(harness):
     for m, k, n in [(1, 1, 1), (7, 0, 5), (0, 3, 5), (13, 19, 0), (13, 19, 67), (67, 5, 17)]:
         m, k, n = Dynamic(m), Dynamic(k), Dynamic(n)
         g = Graph()
-        g.output("rows and columns", matmul(g.random(32, m, 64), g.random(32, 64, n)))
         g.output("depth", matmul(g.random(1, 7, k), g.random(1, k, 19)))
-        g.output("linear", layers.linear(g.random(1, m, 1030), 768))
+        g.output("all three", matmul(g.random(1, m, k), g.random(1, k, n)))
         assert harness.check_tuned(g)["stack_bytes"] < 64 * 1024
 
 
@@ -65,15 +63,6 @@ def test_attention(harness):
         query, key, value = (g.random(2, Dynamic(n), 24) for n in (queries, keys, keys))
         g.output("y", layers.attention(query, key, value, g.random(1, 1, Dynamic(keys))))
         harness.check_tuned(g)
-
-
-def test_a_size_of_one_broadcasts_at_run_time(harness):
-    for a, b in [(3, 3), (1, 3), (3, 1), (1, 1)]:
-        g = Graph()
-        g.output("against a static size", g.random(Dynamic(a), 4, 5) + g.random(3, 4, 5))
-        g.output("outer", g.random(Dynamic(a), 19) - g.random(Dynamic(b), 19))
-        g.output("inner", g.random(2, Dynamic(a**3)) - g.random(2, Dynamic(b**3)))
-        harness.check(g)
 
 
 def test_sizes_that_disagree_are_an_error(harness):

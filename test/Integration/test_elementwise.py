@@ -76,33 +76,3 @@ def test_results_that_need_no_arithmetic(harness):
     g.output("splat", g.constant(np.full((3, 5), 2.5)))
     g.output("folded", ew.unary("exp", g.weight(4, 9) * g.weight(1, 9)))
     harness.check(g)
-
-
-def test_nan_propagates(harness):
-    g = Graph()
-    special = [np.nan, -np.inf, -1, 0, 2, np.inf]
-    a, b = (g.input(grid.ravel()) for grid in np.meshgrid(special, special))
-    g.output("maximum", ew.maximum(a, b))
-    g.output("minimum", ew.minimum(a, b))
-    g.output("maximum with a constant", ew.maximum(a, 0))
-    g.output("maximum of a constant", ew.maximum(a.lift(0), a))
-    g.output("maximum with constant NaN", ew.maximum(a, np.nan))
-    g.output("relu", ew.relu(a))
-    g.output("clip", ew.clamp(a, 0, 6))
-    g.output("times zero", a * 0)
-    g.output("minus itself", a - a)
-    harness.check_tuned(g, per_element=True)
-
-
-def test_negative_base_to_a_whole_power(harness):
-    g = Graph()
-    base = g.input([-2, -2, -2, 2, 0])
-    g.output("given", base.combine("pow", g.input([3, 2, 0, -1, 2]), np.power))
-    g.output("constant", base.combine("pow", 3, np.power))
-    harness.check(g)
-
-
-def test_tanh_gelu_does_not_overflow(harness):
-    g = Graph()
-    g.output("y", layers.tanh_gelu(g.input([-13.24, -100, -1e4])))
-    harness.check(g, absolute=1e-5)

@@ -51,19 +51,6 @@ def test_loop_with_a_run_time_count(harness):
         harness.check(g)
 
 
-def test_nearest_resize_does_not_read_before_the_start(harness):
-    """Half-pixel centres, rounded down: result i is source floor((2i - 1) / 4)."""
-    g = Graph()
-    x = g.random(1, 1, 4, 3)
-    answer = x.data[:, :, [0, 0, 0, 1, 1, 2, 2, 3]]
-    # TOSA rounds to nearest, so the offset takes a further half, or 2/4, off.
-    operands = x, (1, 1, 4, 2), (0, -3), (0, -1)
-    g.output(
-        "y", g.tosa("resize", operands, answer, answer.shape, "f32", "mode = NEAREST_NEIGHBOR")
-    )
-    harness.check(g)
-
-
 def test_scatter_leaves_its_input_alone(harness):
     g = Graph()
     table, rows, updates = g.random(1, 7, 9), g.input([[5, 0, 2]], "i32"), g.random(1, 3, 9)

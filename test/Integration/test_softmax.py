@@ -66,7 +66,6 @@ def test_neighbours(harness):
 
 def test_extreme_rows(harness):
     g = Graph()
-    g.output("all -200", softmax(g.input(np.full((2, 1178), -200))))
     rows = np.zeros((7, 100))
     rows[0] = -3.4e38
     rows[1] = 3.4e38

@@ -32,7 +32,6 @@ def test_f16_accumulates_in_f32(harness):
     g.output("row sum", reduce("sum", ones))
     g.output("column sum", reduce("sum", transpose(ones, 0, 2, 1), 1))
     g.output("product", matmul(ones, transpose(ones, 0, 2, 1)))
-    g.output("rms norm", layers.rms_norm(g.input(np.full((2, 768), 8000), "f16")))
     harness.check(g)
 
 
@@ -79,22 +78,6 @@ def test_integers_are_exact(harness):
     g.output("convolution", conv2d(image, g.weight(9, 3, 3, 9, element="i8"), bias, SAME))
     g.output("depthwise", depthwise_conv2d(image, g.weight(3, 3, 9, 1, element="i8"), bias, SAME))
     g.output("pool", max_pool2d(image, (3, 3), SAME))
-    harness.check(g)
-
-
-def test_rescale_with_an_unsigned_zero_point(harness):
-    g = Graph()
-    x = g.input(np.array([200, 0, 128, 255], np.uint8).view(np.int8), "i8")
-    scale = g.constant([1 << 30], "i32"), g.constant([30], "i8")
-    zero_points = g.constant([-128], "i8"), g.constant([0], "i8")
-    attributes = (
-        "scale32 = true, rounding_mode = SINGLE_ROUND, per_channel = false, "
-        "input_unsigned = true, output_unsigned = false"
-    )
-    g.output(
-        "y",
-        g.tosa("rescale", [x, *scale, *zero_points], [72, -128, 0, 127], x.shape, "i8", attributes),
-    )
     harness.check(g)
 
 

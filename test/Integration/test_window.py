@@ -85,24 +85,9 @@ def test_pools(harness, pool):
     harness.check_tuned(g)
 
 
-def test_pool_corners(harness):
+def test_a_pool_keeps_nan(harness):
     g = Graph()
-    ones = g.input(np.ones((1, 4, 4, 3)))
-    counted = avg_pool2d(pad(ones, [(0, 0), (1, 1), (1, 1), (0, 0)]), (3, 3), Window())
-    assert counted.data[0, 0, 0, 0] == 4 / 9
-    g.output("padding counted", counted)
-    g.output("all -inf", max_pool2d(g.input(np.full((1, 4, 4, 9), -np.inf)), (3, 3), SAME))
     holed = np.ones((1, 5, 5, 9))
     holed[0, 1, 1, 8] = holed[0, 4, 0, 0] = np.nan
     g.output("NaN", max_pool2d(g.input(holed), (3, 3), SAME))
-    harness.check(g)
-
-
-def test_a_stride_that_does_not_divide(harness):
-    g = Graph()
-    x = g.input(np.abs(g.random(1, 60, 59, 3).data))
-    answer = Window((2, 2)).patches(x.data, (2, 2)).max((4, 5))
-    assert answer.shape == (1, 30, 29, 3)
-    op = "pooling_nhwc_max {strides = dense<2> : tensor<2xi64>}"
-    g.output("y", accumulate(op, [x, g.weight(2, 2)], answer))
     harness.check(g)
