@@ -16,6 +16,7 @@ embed_bytes(${CMAKE_CURRENT_SOURCE_DIR}/Monitor.s Monitor.s Monitor.inc)
 add_library(IngotEmulator
   EmulatedModel.cpp
   Guest.cpp
+  GuestAllocator.cpp
   GuestDescriptor.cpp
   GuestExecutor.cpp
   GuestLibrary.cpp

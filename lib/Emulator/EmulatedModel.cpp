@@ -2,6 +2,7 @@
 
 #include "ingot/Emulator/EmulatedModel.h"
 
+#include "GuestAllocator.h"
 #include "GuestDescriptor.h"
 #include "GuestExecutor.h"
 #include "GuestLibrary.h"
@@ -10,22 +11,29 @@
 
 using namespace mlir::ingot;
 
-/// What the model must write before it reads starts as NaNs, and not as zeros
-/// that would hide a fault.
-static constexpr char kUnwrittenByte = '\xFF';
-
 class EmulatedModel::Proxy {
 public:
-  Proxy(const std::string &path, const std::string &name, Qemu emulator,
-        FileDescriptor sharedFile, bool countsInstructions);
+  Proxy(const std::string &path, const std::string &name,
+        const EmulatorOptions &options, FileDescriptor sharedFile);
   Proxy(const Proxy &) = delete;
   ~Proxy() { current = nullptr; }
 
+  const ingot_descriptor &getDescriptor() const { return model.data; }
+  int64_t getVlen() const { return qemu.vlen; }
+  uint64_t getInstructions() const { return instructions; }
+
+private:
+  /// The functions of the descriptor. `run` serves for `run_ex` too.
   size_t getArenaBytes(const int64_t *dims, int32_t workers);
   int getOutputShapes(const int64_t *dims, int64_t *sizes);
-  int run(size_t arenaBytes, const int64_t *dims, const void *const *inputs,
-          void *const *outputs, const ingot_executor *hostExecutor);
+  int run(const ingot_call &call);
   const char *getErrorString(int code);
+
+  uint64_t copyInDimensions(const int64_t *dims);
+  uint64_t copyInInputs(const ingot_call &call);
+  uint64_t allocateOutputs(llvm::ArrayRef<int64_t> sizes);
+  void copyOutOutputs(uint64_t outputs, llvm::ArrayRef<int64_t> sizes,
+                      const ingot_call &call);
 
   static inline Proxy *current = nullptr;
 
@@ -33,34 +41,21 @@ public:
   Guest guest;
   GuestMemory memory;
   GuestExecutor executor;
+  GuestAllocator allocator;
   GuestDescriptor model;
-  uint64_t instructions = 0;
-
-private:
-  size_t countOutputAxes() const;
-
-  uint64_t copyInDimensions(const int64_t *dims) {
-    return memory.copyIn(dims, model.data.dimension_count * sizeof *dims);
-  }
-
-  uint64_t allocateUnwritten(uint64_t bytes, uint64_t alignment) {
-    uint64_t address = memory.allocate(bytes, alignment);
-    std::fill_n(memory.at(address, bytes), bytes, kUnwrittenByte);
-    return address;
-  }
-
-  /// Releases what the last call allocated.
-  void startCall() { memory.releaseSince(lasting); }
-
-  /// The mark after which all blocks are those of one call.
+  /// Younger blocks than this belong to one call, and go at the next.
   uint64_t lasting;
+  size_t outputAxes = 0;
+  uint64_t instructions = 0;
 };
 
 EmulatedModel::Proxy::Proxy(const std::string &path, const std::string &name,
-                            Qemu emulator, FileDescriptor sharedFile,
-                            bool countsInstructions)
-    : qemu(std::move(emulator)), guest(qemu, countsInstructions),
+                            const EmulatorOptions &options,
+                            FileDescriptor sharedFile)
+    : qemu(Qemu::forFile(path, options)),
+      guest(qemu, options.countsInstructions),
       memory(guest, std::move(sharedFile)), executor(guest, memory),
+      allocator(guest, memory),
       model(
           memory, qemu.pointerBytes,
           guest.call(
@@ -68,6 +63,9 @@ EmulatedModel::Proxy::Proxy(const std::string &path, const std::string &name,
       lasting(memory.getMark()) {
   assert(!current && "only one model can be emulated at a time");
   current = this;
+  for (int32_t i = 0; i < model.data.output_count; ++i)
+    outputAxes += model.data.outputs[i]->rank;
+
   model.data.arena_bytes = [](const int64_t *dims, int32_t workers) {
     return current->getArenaBytes(dims, workers);
   };
@@ -76,79 +74,126 @@ EmulatedModel::Proxy::Proxy(const std::string &path, const std::string &name,
   };
   model.data.run = [](void *, size_t arenaBytes, const int64_t *dims,
                       const void *const *inputs, void *const *outputs,
-                      const ingot_executor *hostExecutor) {
-    return current->run(arenaBytes, dims, inputs, outputs, hostExecutor);
+                      const ingot_executor *threads) {
+    return current->run({.arena_bytes = arenaBytes,
+                         .dims = dims,
+                         .inputs = inputs,
+                         .outputs = const_cast<void **>(outputs),
+                         .executor = threads});
   };
   model.data.error_string = [](int code) {
     return current->getErrorString(code);
   };
+  if (model.runEx)
+    model.data.run_ex = [](const ingot_call *call) {
+      return current->run(*call);
+    };
 }
 
-size_t EmulatedModel::Proxy::countOutputAxes() const {
-  size_t axes = 0;
-  for (const ingot_tensor *port :
-       llvm::ArrayRef(model.data.outputs, model.data.output_count))
-    axes += port->rank;
-  return axes;
+uint64_t EmulatedModel::Proxy::copyInDimensions(const int64_t *dims) {
+  return memory.copyIn(dims, model.data.dimension_count * sizeof *dims);
 }
 
 size_t EmulatedModel::Proxy::getArenaBytes(const int64_t *dims,
                                            int32_t workers) {
-  startCall();
+  memory.releaseSince(lasting);
   return guest.call(model.arenaBytes,
                     {copyInDimensions(dims), static_cast<uint64_t>(workers)});
 }
 
 int EmulatedModel::Proxy::getOutputShapes(const int64_t *dims, int64_t *sizes) {
-  startCall();
-  uint64_t bytes = countOutputAxes() * sizeof *sizes;
-  uint64_t results = memory.allocate(bytes);
+  memory.releaseSince(lasting);
+  uint64_t results = memory.allocate(outputAxes * sizeof *sizes);
   uint64_t status =
       guest.call(model.outputShapes, {copyInDimensions(dims), results});
-  std::copy_n(memory.at(results, bytes), bytes,
-              reinterpret_cast<char *>(sizes));
+  memory.copyOut(results, outputAxes * sizeof *sizes, sizes);
   return static_cast<int>(status);
 }
 
-static size_t countInputBytes(const ingot_tensor &port, const int64_t *dims) {
-  runtime::Shape shape(port.shape, port.shape + port.rank);
-  for (auto [axis, size] : llvm::enumerate(shape))
-    if (size == INGOT_DYNAMIC)
-      size = dims[port.dimensions[axis]];
-  return countBytes(runtime::ElementType::get(port.type), shape);
+static size_t countPortBytes(const ingot_tensor &port,
+                             llvm::ArrayRef<int64_t> shape) {
+  return countBytes(runtime::ElementType::get(port.type), shape.vec());
 }
 
-int EmulatedModel::Proxy::run(size_t arenaBytes, const int64_t *dims,
-                              const void *const *inputs, void *const *outputs,
-                              const ingot_executor *hostExecutor) {
-  runtime::Shape sizes(countOutputAxes());
-  if (int status = getOutputShapes(dims, sizes.data()))
-    return status;
-  uint64_t threads = hostExecutor ? executor.prepare(hostExecutor->workers) : 0;
+uint64_t EmulatedModel::Proxy::copyInInputs(const ingot_call &call) {
+  std::vector<uint64_t> inputs;
+  for (int32_t i = 0; i < model.data.input_count; ++i) {
+    const ingot_tensor &port = *model.data.inputs[i];
+    runtime::Shape shape(port.shape, port.shape + port.rank);
+    for (auto [axis, size] : llvm::enumerate(shape))
+      if (size == INGOT_DYNAMIC)
+        size = call.dims[port.dimensions[axis]];
+    inputs.push_back(
+        memory.copyIn(call.inputs[i], countPortBytes(port, shape)));
+  }
+  return memory.copyInWords(inputs);
+}
 
-  std::vector<uint64_t> sources, destinations, outputBytes;
-  for (int32_t i = 0; i < model.data.input_count; ++i)
-    sources.push_back(
-        memory.copyIn(inputs[i], countInputBytes(*model.data.inputs[i], dims)));
-  auto next = sizes.begin();
+uint64_t EmulatedModel::Proxy::allocateOutputs(llvm::ArrayRef<int64_t> sizes) {
+  std::vector<uint64_t> outputs(model.data.output_count);
+  for (auto [index, output] : llvm::enumerate(outputs)) {
+    const ingot_tensor &port = *model.data.outputs[index];
+    if (!port.allocated)
+      output = memory.allocateUnwritten(
+          countPortBytes(port, sizes.take_front(port.rank)));
+    sizes = sizes.drop_front(port.rank);
+  }
+  return memory.copyInWords(outputs);
+}
+
+void EmulatedModel::Proxy::copyOutOutputs(uint64_t outputs,
+                                          llvm::ArrayRef<int64_t> sizes,
+                                          const ingot_call &call) {
   for (int32_t i = 0; i < model.data.output_count; ++i) {
     const ingot_tensor &port = *model.data.outputs[i];
-    outputBytes.push_back(countBytes(runtime::ElementType::get(port.type),
-                                     {next, next + port.rank}));
-    destinations.push_back(allocateUnwritten(outputBytes.back(), 1));
-    next += port.rank;
+    size_t bytes = countPortBytes(port, sizes.take_front(port.rank));
+    sizes = sizes.drop_front(port.rank);
+    uint64_t output = memory.load(outputs + uint64_t{qemu.pointerBytes} * i,
+                                  qemu.pointerBytes);
+    if (port.allocated) {
+      call.outputs[i] = call.allocator->allocate(call.allocator->self,
+                                                 std::max<size_t>(bytes, 1));
+      if (!call.outputs[i])
+        throw std::bad_alloc();
+    }
+    memory.copyOut(output, bytes, call.outputs[i]);
+    if (port.allocated)
+      allocator.release(output);
   }
+}
 
-  uint64_t status = guest.call(
-      model.run,
-      {allocateUnwritten(arenaBytes, INGOT_ARENA_ALIGNMENT), arenaBytes,
-       copyInDimensions(dims), memory.copyInWords(sources),
-       memory.copyInWords(destinations), threads});
+int EmulatedModel::Proxy::run(const ingot_call &call) {
+  runtime::Shape sizes(outputAxes);
+  if (int status = getOutputShapes(call.dims, sizes.data()))
+    return status;
+  uint64_t arena =
+      memory.allocateUnwritten(call.arena_bytes, INGOT_ARENA_ALIGNMENT);
+  uint64_t dims = copyInDimensions(call.dims);
+  uint64_t inputs = copyInInputs(call);
+  uint64_t outputs = allocateOutputs(sizes);
+  uint64_t threads =
+      call.executor ? executor.prepare(call.executor->workers) : 0;
+
+  uint64_t status = 0;
+  if (call.allocator) {
+    uint64_t sizeBytes = outputAxes * sizeof(int64_t);
+    uint64_t results = memory.allocate(sizeBytes);
+    // Each member of the struct is as wide as a pointer.
+    uint64_t structBytes = sizeof call / sizeof(void *) * qemu.pointerBytes;
+    status = guest.call(
+        model.runEx, memory.copyInWords({structBytes, arena, call.arena_bytes,
+                                         dims, inputs, outputs, results,
+                                         threads, allocator.getAddress()}));
+    memory.copyOut(results, sizeBytes, sizes.data());
+    llvm::copy(sizes, call.output_sizes);
+  } else {
+    status = guest.call(
+        model.run, {arena, call.arena_bytes, dims, inputs, outputs, threads});
+  }
   instructions = guest.getInstructions();
-  for (auto [index, address, bytes] :
-       llvm::enumerate(destinations, outputBytes))
-    std::copy_n(memory.at(address, bytes), bytes,
-                static_cast<char *>(outputs[index]));
+  if (static_cast<int>(status) == INGOT_OK)
+    copyOutOutputs(outputs, sizes, call);
+  allocator.checkForLeaks();
   return static_cast<int>(status);
 }
 
@@ -159,16 +204,17 @@ const char *EmulatedModel::Proxy::getErrorString(int code) {
 
 EmulatedModel::EmulatedModel(const std::string &path, const std::string &name,
                              const EmulatorOptions &options)
-    : proxy(std::make_unique<Proxy>(path, name, Qemu::forFile(path, options),
-                                    FileDescriptor::inMemory(""),
-                                    options.countsInstructions)) {}
+    : proxy(std::make_unique<Proxy>(path, name, options,
+                                    FileDescriptor::inMemory(""))) {}
 
 EmulatedModel::~EmulatedModel() = default;
 
 const ingot_descriptor &EmulatedModel::getDescriptor() const {
-  return proxy->model.data;
+  return proxy->getDescriptor();
 }
 
-int64_t EmulatedModel::getVlen() const { return proxy->qemu.vlen; }
+int64_t EmulatedModel::getVlen() const { return proxy->getVlen(); }
 
-uint64_t EmulatedModel::getInstructions() const { return proxy->instructions; }
+uint64_t EmulatedModel::getInstructions() const {
+  return proxy->getInstructions();
+}

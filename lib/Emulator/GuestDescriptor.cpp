@@ -69,6 +69,7 @@ static ingot_tensor readGuestTensor(MemberReader members) {
   result.shape = members.readArray<int64_t>(result.rank);
   result.dimensions = members.readArray<int32_t>(result.rank);
   result.quantization = members.readStruct(readGuestQuantization);
+  result.allocated = members.readInt32();
   return result;
 }
 
@@ -82,6 +83,8 @@ GuestDescriptor::GuestDescriptor(const GuestMemory &memory,
   data = {members.readInt32(), members.readInt32(),  members.readInt32(),
           members.readInt32(), members.readString(), members.readString(),
           members.readString()};
+  // RISC-V came with version 2, and this knows of nothing later.
+  data.version = INGOT_ABI_VERSION;
   data.inputs = members.readList(data.input_count, readGuestTensor);
   data.outputs = members.readList(data.output_count, readGuestTensor);
   data.dimensions = members.readList(data.dimension_count, readGuestDimension);
@@ -89,4 +92,5 @@ GuestDescriptor::GuestDescriptor(const GuestMemory &memory,
   outputShapes = members.readPointer();
   run = members.readPointer();
   errorString = members.readPointer();
+  runEx = members.readPointer();
 }

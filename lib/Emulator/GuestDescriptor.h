@@ -25,6 +25,8 @@ public:
   uint64_t outputShapes;
   uint64_t run;
   uint64_t errorString;
+  /// 0 unless the model needs an allocator.
+  uint64_t runEx;
 
 private:
   llvm::BumpPtrAllocator storage;

@@ -16,9 +16,11 @@ GuestMemory::~GuestMemory() {
 }
 
 uint64_t GuestMemory::allocate(uint64_t bytes, uint64_t alignment) {
+  // The file would take any size, and the process die once it was touched.
   unsigned pointerBits = 8 * guest.getPointerBytes();
-  if (!llvm::isUIntN(pointerBits - 1, bytes))
-    throw runtime::Error("the emulated process cannot address " +
+  uint64_t physicalBytes = sysconf(_SC_PHYS_PAGES) * kPageBytes;
+  if (bytes > physicalBytes || !llvm::isUIntN(pointerBits - 1, bytes))
+    throw runtime::Error("the emulated process cannot allocate " +
                          std::to_string(bytes) + " bytes");
   uint64_t mapped = llvm::alignTo(std::max<uint64_t>(bytes, 1), kPageBytes);
   uint64_t offset = std::exchange(fileBytes, fileBytes + mapped);
@@ -39,6 +41,12 @@ uint64_t GuestMemory::allocate(uint64_t bytes, uint64_t alignment) {
   checkSystemCall(host != MAP_FAILED);
   blocks[start] = {static_cast<char *>(host), mapped, offset};
   return llvm::alignDown(start + mapped - bytes, alignment);
+}
+
+uint64_t GuestMemory::allocateUnwritten(uint64_t bytes, uint64_t alignment) {
+  uint64_t address = allocate(bytes, alignment);
+  std::fill_n(at(address, bytes), bytes, '\xFF');
+  return address;
 }
 
 std::map<uint64_t, GuestMemory::Block>::const_iterator
@@ -86,6 +94,10 @@ uint64_t GuestMemory::copyIn(const void *data, uint64_t bytes) {
   return address;
 }
 
+void GuestMemory::copyOut(uint64_t address, uint64_t bytes, void *data) const {
+  std::copy_n(at(address, bytes), bytes, static_cast<char *>(data));
+}
+
 uint64_t GuestMemory::copyInWords(llvm::ArrayRef<uint64_t> words) {
   unsigned bytes = guest.getPointerBytes();
   uint64_t address = allocate(words.size() * bytes);
@@ -97,7 +109,7 @@ uint64_t GuestMemory::copyInWords(llvm::ArrayRef<uint64_t> words) {
 // Both processes are little-endian.
 uint64_t GuestMemory::load(uint64_t address, unsigned bytes) const {
   uint64_t value = 0;
-  std::memcpy(&value, at(address, bytes), bytes);
+  copyOut(address, bytes, &value);
   return value;
 }
 

@@ -25,6 +25,10 @@ public:
   uint64_t allocate(uint64_t bytes, uint64_t alignment = 1);
   void release(uint64_t address);
 
+  /// As `allocate`, for what the guest must write before it reads. The bytes
+  /// are all ones, which as floats are NaNs, since zeros would hide a fault.
+  uint64_t allocateUnwritten(uint64_t bytes, uint64_t alignment = 1);
+
   /// Releases the blocks that are younger than what `getMark` returned.
   uint64_t getMark() const { return fileBytes; }
   void releaseSince(uint64_t mark);
@@ -38,6 +42,7 @@ public:
 
   /// Returns a new block with a copy of `bytes`.
   uint64_t copyIn(const void *data, uint64_t bytes);
+  void copyOut(uint64_t address, uint64_t bytes, void *data) const;
 
   /// Returns a new block with `words`, each as wide as a pointer.
   uint64_t copyInWords(llvm::ArrayRef<uint64_t> words);
