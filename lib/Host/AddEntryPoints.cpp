@@ -27,6 +27,13 @@ struct PlannedModel {
   func::FuncOp arenaBytes;
   int64_t heapBlocks;
   int64_t stampBytes;
+  IntegerType sizeType;
+
+  EntryPoint
+  start(StringRef name, TypeRange parameters,
+        EntryPoint::Result result = EntryPoint::Result::Status) const {
+    return {host, name, parameters, result, sizeType};
+  }
 };
 
 struct RunArguments {
@@ -34,10 +41,10 @@ struct RunArguments {
 };
 } // namespace
 
-/// Returns the bytes of arena that the caller must give.
+/// Returns the bytes of arena that the caller must give, as a `size_t`.
 static Value measureArena(EntryPoint &b, const PlannedModel &model) {
-  return arith::AddIOp::create(b, b.call(model.arenaBytes).front(),
-                               b.buildConstant(model.stampBytes));
+  return b.narrowSize(arith::AddIOp::create(b, b.call(model.arenaBytes).front(),
+                                            b.buildConstant(model.stampBytes)));
 }
 
 static void storeSizes(EntryPoint &b, ArrayRef<Value> sizes, Value array) {
@@ -47,8 +54,8 @@ static void storeSizes(EntryPoint &b, ArrayRef<Value> sizes, Value array) {
 
 static void addArenaBytes(const PlannedModel &model, Builder types,
                           Type pointer) {
-  EntryPoint b(model.host, "ingot_arena_bytes", {pointer, types.getI32Type()},
-               types.getI64Type());
+  EntryPoint b = model.start("ingot_arena_bytes", {pointer, types.getI32Type()},
+                             EntryPoint::Result::Size);
   supplyDimensions(b, model.interface, b.getParameter(0));
   supplyWorkers(b, b.getParameter(1));
   b.call(model.shapes);
@@ -57,12 +64,11 @@ static void addArenaBytes(const PlannedModel &model, Builder types,
 
 static void addOutputShapes(const PlannedModel &model, Builder types,
                             Type pointer) {
-  EntryPoint b(model.host, "ingot_output_shapes", {pointer, pointer},
-               types.getI32Type());
+  EntryPoint b = model.start("ingot_output_shapes", {pointer, pointer});
   supplyDimensions(b, model.interface, b.getParameter(0));
   b.supply(Role::Workers, b.buildConstant(1));
   SmallVector<Value> sizes = b.call(model.shapes);
-  b.call(model.arenaBytes);
+  measureArena(b, model);
   b.requirePointer(b.getParameter(1), b.buildConstant(std::ssize(sizes)));
   storeSizes(b, sizes, b.getParameter(1));
   b.finish(INGOT_OK);
@@ -76,8 +82,8 @@ static SmallVector<Value> supplyRun(EntryPoint &b, const PlannedModel &model,
       supplyDimensions(b, model.interface, call.dims);
   supplyExecutor(b, call.executor);
   SmallVector<Value> outputSizes = b.call(model.shapes);
-  supplyArena(b, call.arena, call.arenaBytes, measureArena(b, model),
-              model.stampBytes);
+  supplyArena(b, call.arena, b.widenSize(call.arenaBytes),
+              b.widenSize(measureArena(b, model)), model.stampBytes);
   supplyInputs(b, model.interface, call.inputs, dimensions);
   supplyOutputs(b, model.module, model.interface, call.outputs, outputSizes);
   if (findArgument(model.host, Role::Weights))
@@ -86,10 +92,8 @@ static SmallVector<Value> supplyRun(EntryPoint &b, const PlannedModel &model,
 }
 
 static void addRun(const PlannedModel &model, Builder types, Type pointer) {
-  EntryPoint b(
-      model.host, "ingot_run",
-      {pointer, types.getI64Type(), pointer, pointer, pointer, pointer},
-      types.getI32Type());
+  EntryPoint b = model.start("ingot_run", {pointer, model.sizeType, pointer,
+                                           pointer, pointer, pointer});
   if (model.heapBlocks > 0)
     return b.finish(INGOT_ERROR_NEEDS_ALLOCATOR);
   supplyRun(b, model,
@@ -99,10 +103,10 @@ static void addRun(const PlannedModel &model, Builder types, Type pointer) {
   b.finish(INGOT_OK);
 }
 
-/// Loads the member of a struct of Abi.h that is at `offset`.
+/// Loads the member of a struct of Abi.h that is at `offset` on this machine.
 static Value loadMember(EntryPoint &b, Value object, size_t offset, Type type) {
-  return LLVM::LoadOp::create(b, type,
-                              b.buildSlot(object, offset / sizeof(void *)));
+  return LLVM::LoadOp::create(
+      b, type, b.buildPointerSlot(object, offset / sizeof(void *)));
 }
 
 /// Stores the blocks among `results` at `outputs`, and puts their sizes among
@@ -115,7 +119,7 @@ static void handOverOutputs(EntryPoint &b, const PlannedModel &model,
     size_t rank = port.getType().getRank();
     if (isAllocatedOutput(model.module, index)) {
       LLVM::StoreOp::create(b, results.consume_front(),
-                            b.buildSlot(outputs, index));
+                            b.buildPointerSlot(outputs, index));
       for (Value &size : sizes.take_front(rank))
         size = results.consume_front();
     }
@@ -124,18 +128,19 @@ static void handOverOutputs(EntryPoint &b, const PlannedModel &model,
 }
 
 static void addRunEx(const PlannedModel &model, Builder types, Type pointer) {
-  EntryPoint b(model.host, "ingot_run_ex", pointer, types.getI32Type());
+  EntryPoint b = model.start("ingot_run_ex", pointer);
   Location loc = b.getLoc();
-  Type sizeType = types.getI64Type();
+  IntegerType sizeType = model.sizeType;
   Value heap = buildHeap(b, loc, model.heapBlocks);
   Value call = b.getParameter(0);
   Value one = b.buildConstant(1);
   b.requirePointer(call, one);
+  int64_t members = offsetof(ingot_call, allocator) / sizeof(void *) + 1;
   b.failIf(
-      LLVM::ICmpOp::create(
-          b, LLVM::ICmpPredicate::ult,
-          loadMember(b, call, offsetof(ingot_call, size), sizeType),
-          b.buildConstant(offsetof(ingot_call, allocator) + sizeof(void *))),
+      LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ult,
+                           b.widenSize(loadMember(
+                               b, call, offsetof(ingot_call, size), sizeType)),
+                           b.buildConstant(members * sizeType.getWidth() / 8)),
       INGOT_ERROR_STRUCT_SIZE);
   auto load = [&](size_t offset) {
     return loadMember(b, call, offset, pointer);
@@ -187,12 +192,9 @@ static FailureOr<func::FuncOp> findCallee(ModuleOp module, StringRef name,
 }
 
 /// Returns the bytes at the start of the arena that no buffer may use.
-static FailureOr<int64_t> reserveStamp(ModuleOp module) {
-  FailureOr<Target> target = Target::of(module);
-  if (failed(target))
-    return failure();
+static int64_t reserveStamp(ModuleOp module, const Target &target) {
   // Only x86 lets a program ask what the processor has.
-  if (target->isRISCV())
+  if (target.isRISCV())
     return 0;
   recordStatistic(module, kStampBytes, kBufferAlignment);
   return kBufferAlignment;
@@ -225,15 +227,21 @@ static LogicalResult addEntryPoints(ModuleOp module, InterfaceAttr interface) {
                 {Role::Heap, heapBlocks > 0}});
   FailureOr<func::FuncOp> host =
       findCallee(module, kHostName, roles, hostResults);
-  FailureOr<int64_t> stampBytes = reserveStamp(module);
-  if (failed(shapes) || failed(arenaBytes) || failed(host) ||
-      failed(stampBytes))
+  FailureOr<Target> target = Target::of(module);
+  if (failed(shapes) || failed(arenaBytes) || failed(host) || failed(target))
     return failure();
 
   // The program that links the model has a `main` of its own.
   host->setName((kHostName + ".body").str());
-  PlannedModel model{module,      interface,  *host,      *shapes,
-                     *arenaBytes, heapBlocks, *stampBytes};
+  PlannedModel model{
+      module,
+      interface,
+      *host,
+      *shapes,
+      *arenaBytes,
+      heapBlocks,
+      reserveStamp(module, *target),
+      IntegerType::get(module.getContext(), target->pointerBits)};
   Type pointer = LLVM::LLVMPointerType::get(module.getContext());
   for (auto *add : {addArenaBytes, addOutputShapes, addRun})
     add(model, Builder(module), pointer);

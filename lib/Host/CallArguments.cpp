@@ -38,8 +38,8 @@ void ingot::supplyExecutor(EntryPoint &b, Value executor) {
   Block *present = b.createBlock(known);
   Value declared = LLVM::LoadOp::create(
       b, b.getI32Type(),
-      b.buildSlot(executor,
-                  offsetof(ingot_executor, workers) / sizeof(int64_t)));
+      b.buildPointerSlot(executor,
+                         offsetof(ingot_executor, workers) / sizeof(void *)));
   cf::BranchOp::create(b, known, declared);
 
   b.setInsertionPointToEnd(start);
@@ -78,8 +78,8 @@ static void supplyTensor(EntryPoint &b, Role role, Value pointers, size_t index,
   Value elements = b.buildConstant(1);
   for (Value size : sizes)
     elements = LLVM::MulOp::create(b, elements, size);
-  Value tensor =
-      LLVM::LoadOp::create(b, pointers.getType(), b.buildSlot(pointers, index));
+  Value tensor = LLVM::LoadOp::create(b, pointers.getType(),
+                                      b.buildPointerSlot(pointers, index));
   b.requirePointer(tensor, elements);
   b.supply(role, tensor, elements);
 }

@@ -10,15 +10,19 @@ using namespace mlir;
 using namespace mlir::ingot;
 
 EntryPoint::EntryPoint(Operation *next, StringRef name, TypeRange parameters,
-                       Type result)
-    : ImplicitLocOpBuilder(next->getLoc(), next) {
-  function =
-      func::FuncOp::create(*this, name, getFunctionType(parameters, result));
+                       Result result, IntegerType sizeType)
+    : ImplicitLocOpBuilder(next->getLoc(), next), sizeType(sizeType) {
+  bool isStatus = result == Result::Status;
+  function = func::FuncOp::create(
+      *this, name,
+      getFunctionType(parameters, isStatus ? getI32Type() : sizeType));
   Block *entry = function.addEntryBlock();
   exit =
       createBlock(&function.getBody(), function.end(), getI32Type(), getLoc());
-  func::ReturnOp::create(*this, result.isInteger(32) ? exit->getArgument(0)
-                                                     : buildConstant(0));
+  Value failed = exit->getArgument(0);
+  if (!isStatus)
+    failed = LLVM::ConstantOp::create(*this, getIntegerAttr(sizeType, 0));
+  func::ReturnOp::create(*this, failed);
   setInsertionPointToEnd(entry);
 }
 
@@ -35,6 +39,28 @@ Value EntryPoint::buildSlot(Value array, size_t index) {
   return LLVM::GEPOp::create(
       *this, array.getType(), getI64Type(), array,
       ArrayRef<LLVM::GEPArg>{static_cast<int32_t>(index)});
+}
+
+Value EntryPoint::buildPointerSlot(Value array, size_t index) {
+  return LLVM::GEPOp::create(
+      *this, array.getType(), array.getType(), array,
+      ArrayRef<LLVM::GEPArg>{static_cast<int32_t>(index)});
+}
+
+Value EntryPoint::widenSize(Value size) {
+  if (sizeType == getI64Type())
+    return size;
+  return LLVM::ZExtOp::create(*this, getI64Type(), size);
+}
+
+Value EntryPoint::narrowSize(Value bytes) {
+  if (sizeType == getI64Type())
+    return bytes;
+  failIf(
+      LLVM::ICmpOp::create(*this, LLVM::ICmpPredicate::ugt, bytes,
+                           buildConstant(llvm::maxIntN(sizeType.getWidth()))),
+      INGOT_ERROR_DIMENSION_RANGE);
+  return LLVM::TruncOp::create(*this, sizeType, bytes);
 }
 
 void EntryPoint::leaveIf(Value condition, Value status) {

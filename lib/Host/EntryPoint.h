@@ -14,10 +14,12 @@ namespace mlir::ingot {
 /// through one block when they fail. Its sizes are `i64`.
 class EntryPoint : public ImplicitLocOpBuilder {
 public:
-  /// Starts a function before `next`. Its `result` is a status, or else a size
-  /// that is 0 on failure.
+  /// What an entry point returns. A size is 0 on failure.
+  enum class Result : uint8_t { Status, Size };
+
+  /// Starts a function before `next`. `sizeType` is C's `size_t`.
   EntryPoint(Operation *next, StringRef name, TypeRange parameters,
-             Type result);
+             Result result, IntegerType sizeType);
 
   Value getParameter(unsigned index) { return function.getArgument(index); }
   Value buildConstant(int64_t value);
@@ -25,6 +27,16 @@ public:
 
   /// Builds the address of a 64-bit word of `array`.
   Value buildSlot(Value array, size_t index);
+
+  /// Builds the address of an item of an array of pointers, or of a member of a
+  /// struct whose members each take as much room as a pointer.
+  Value buildPointerSlot(Value array, size_t index);
+
+  /// Returns a `size_t` as an `i64`.
+  Value widenSize(Value size);
+
+  /// Returns `bytes` as a `size_t`, and leaves if no object can be that large.
+  Value narrowSize(Value bytes);
 
   /// Ends the function with `status`.
   void finish(ingot_status status);
@@ -48,6 +60,7 @@ private:
   void leaveIf(Value condition, Value status);
 
   func::FuncOp function;
+  IntegerType sizeType;
   Block *exit;
   std::map<Role, SmallVector<std::pair<Value, Value>>> supplied;
 };

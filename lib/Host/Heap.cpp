@@ -11,7 +11,7 @@ using namespace mlir::ingot;
 
 static constexpr char kHeapFunctions[] = R"mlir(
 !ptr = !llvm.ptr
-!size = i64
+!size = i{1}
 !allocator = !llvm.struct<(ptr, ptr, ptr)>
 
 // Returns the first slot that holds %block, or null.
@@ -45,13 +45,19 @@ llvm.func internal @main.allocate(%heap: !ptr, %bytes: i64) -> !ptr
   %one = llvm.mlir.constant(1 : i64) : i64
   %slot = llvm.call @main.find_slot(%heap, %null) : (!ptr, !ptr) -> !ptr
   %has_room = llvm.icmp "ne" %slot, %null : !ptr
-  llvm.cond_br %has_room, ^ask, ^exit(%null : !ptr)
+  %most = llvm.mlir.constant({2} : i64) : i64
+  %fits = llvm.icmp "ule" %bytes, %most : i64
+  %may_ask = llvm.and %has_room, %fits : i1
+  llvm.cond_br %may_ask, ^ask, ^exit(%null : !ptr)
 ^ask:
   %allocator = llvm.load %heap : !ptr -> !ptr
   %fields = llvm.load %allocator : !ptr -> !allocator
   %self = llvm.extractvalue %fields[0] : !allocator
   %allocate = llvm.extractvalue %fields[1] : !allocator
-  %size = llvm.intr.umax(%bytes, %one) : (i64, i64) -> i64
+  %wanted = llvm.intr.umax(%bytes, %one) : (i64, i64) -> i64
+  // Unlike `llvm.trunc`, this also takes two types that are the same.
+  %address = llvm.inttoptr %wanted : i64 to !ptr
+  %size = llvm.ptrtoint %address : !ptr to !size
   %block = llvm.call %allocate(%self, %size) : !ptr, (!ptr, !size) -> !ptr
   llvm.store %block, %slot : !ptr, !ptr
   llvm.br ^exit(%block : !ptr)
@@ -94,9 +100,13 @@ llvm.func internal @main.close_heap(%heap: !ptr, %status: i32) {{
 }
 )mlir";
 
-void ingot::addHeapFunctions(ModuleOp module, int64_t slots) {
+void ingot::addHeapFunctions(ModuleOp module, int64_t slots,
+                             int64_t pointerBits) {
   if (failed(parseSourceString(
-          llvm::formatv(kHeapFunctions, slots).str(), module.getBody(),
+          llvm::formatv(kHeapFunctions, slots, pointerBits,
+                        llvm::maxIntN(pointerBits))
+              .str(),
+          module.getBody(),
           ParserConfig(module.getContext(), /*verifyAfterParse=*/false))))
     llvm::reportFatalInternalError("the heap's functions do not parse");
 }

@@ -15,7 +15,7 @@
 namespace mlir::ingot {
 
 /// Adds the functions that work on a heap with so many `slots`.
-void addHeapFunctions(ModuleOp module, int64_t slots);
+void addHeapFunctions(ModuleOp module, int64_t slots, int64_t pointerBits);
 
 /// Builds, in the entry block of a function, the room for such a heap.
 Value buildHeap(OpBuilder &b, Location loc, int64_t slots);

@@ -7,6 +7,7 @@
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Host/CallMemory.h"
 #include "ingot/Host/Passes.h"
+#include "ingot/Target/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -72,8 +73,11 @@ static LogicalResult lowerAllocations(ModuleOp module, func::FuncOp host) {
   int64_t slots = countHeldBlocks(host.front(), 0);
   if (slots == 0)
     return success();
+  FailureOr<Target> target = Target::of(module);
+  if (failed(target))
+    return failure();
   recordStatistic(module, kHeapBlocks, slots);
-  addHeapFunctions(module, slots);
+  addHeapFunctions(module, slots, target->pointerBits);
   Value heap = appendArgument(host, Role::Heap,
                               LLVM::LLVMPointerType::get(host.getContext()));
   host.walk([&](memref::DeallocOp dealloc) {

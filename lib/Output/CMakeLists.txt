@@ -14,9 +14,11 @@ add_custom_command(OUTPUT ${embedded}
   VERBATIM)
 
 ingot_library(Output
+  ArithmeticHelpers.cpp
   BackEnd.cpp
   CodeGenerator.cpp
   Exports.cpp
+  FrameSizes.cpp
   Header.cpp
   Instrumentation.cpp
   Link.cpp

@@ -3,6 +3,7 @@
 #include "CodeGenerator.h"
 
 #include "BackEnd.h"
+#include "FrameSizes.h"
 #include "Instrumentation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -109,23 +110,18 @@ void CodeGenerator::optimize(llvm::Module &code,
 }
 
 namespace {
-/// Collects the errors of code generation, and the frame sizes that it warns
-/// of.
+/// Collects the errors of code generation.
 struct BackEndDiagnostics : llvm::DiagnosticHandler {
-  BackEndDiagnostics(StackUsage &stack, std::string &errors)
-      : stack(stack), errors(errors) {}
+  explicit BackEndDiagnostics(std::string &errors) : errors(errors) {}
 
   bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
-    if (const auto *frame = dyn_cast<llvm::DiagnosticInfoStackSize>(&info)) {
-      stack.setFrameBytes(frame->getFunction(), frame->getStackSize());
-    } else if (info.getSeverity() == llvm::DS_Error) {
+    if (info.getSeverity() == llvm::DS_Error) {
       llvm::DiagnosticPrinterRawOStream printer(errors);
       info.print(printer);
     }
     return true;
   }
 
-  StackUsage &stack;
   llvm::raw_string_ostream errors;
 };
 } // namespace
@@ -137,7 +133,7 @@ struct BackEndDiagnostics : llvm::DiagnosticHandler {
 static void addBackEndPasses(llvm::TargetMachine &machine,
                              llvm::legacy::PassManager &passes,
                              llvm::raw_pwrite_stream &os,
-                             llvm::CodeGenFileType type) {
+                             llvm::CodeGenFileType type, StackUsage &stack) {
   auto *moduleInfo = new llvm::MachineModuleInfoWrapperPass(&machine);
   llvm::TargetPassConfig *config = machine.createPassConfig(passes);
   config->setDisableVerify(true);
@@ -147,6 +143,7 @@ static void addBackEndPasses(llvm::TargetMachine &machine,
   config->addISelPasses();
   config->addMachinePasses();
   config->setInitialized();
+  passes.add(createRecordFrameSizesPass(stack));
   machine.addAsmPrinter(passes, os, /*DwoOut=*/nullptr, type,
                         moduleInfo->getMMI().getContext());
   passes.add(llvm::createFreeMachineFunctionPass());
@@ -159,18 +156,14 @@ CodeGenerator::generate(llvm::Module &code, llvm::CodeGenFileType type) const {
   StackUsage stack(code,
                    /*callBytes=*/target.isRISCV() ? 0 : target.vectorBytes);
   std::string errors;
-  for (llvm::Function &function : code)
-    if (!function.isDeclaration())
-      function.addFnAttr("warn-stack-size", "0");
   llvm::LLVMContext &context = code.getContext();
-  context.setDiagnosticHandler(
-      std::make_unique<BackEndDiagnostics>(stack, errors));
+  context.setDiagnosticHandler(std::make_unique<BackEndDiagnostics>(errors));
 
   MachineCode result;
   {
     llvm::raw_svector_ostream os(result.bytes);
     llvm::legacy::PassManager passes;
-    addBackEndPasses(*machine, passes, os, type);
+    addBackEndPasses(*machine, passes, os, type, stack);
     passes.run(code);
   }
   context.setDiagnosticHandler(std::make_unique<llvm::DiagnosticHandler>());

@@ -168,6 +168,9 @@ LogicalResult ingot::defineExports(llvm::Module &code, const Model &model,
       return emitError(model.loc, "expected a function 'ingot_")
              << suffix << "'";
     entry->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    // C on rv64 expects all of a register to hold an `int`.
+    if (model.target.isRISCV() && entry->getReturnType()->isIntegerTy(32))
+      entry->addRetAttr(llvm::Attribute::SExt);
     takeSymbol(*entry, model.getSymbol(suffix));
   }
   if (llvm::GlobalVariable *weights = code.getNamedGlobal("ingot_weights")) {

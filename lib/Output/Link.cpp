@@ -14,7 +14,7 @@ LLD_HAS_DRIVER(elf)
 using namespace mlir;
 using namespace mlir::ingot;
 
-static LogicalResult runLld(ArrayRef<std::string> objects, bool isShared,
+static LogicalResult runLld(ArrayRef<std::string> inputs, bool isShared,
                             const std::string &path, Location loc) {
   SmallVector<const char *> arguments = {"ld.lld", "--threads=1",
                                          // A full disk would be a SIGBUS.
@@ -24,8 +24,8 @@ static LogicalResult runLld(ArrayRef<std::string> objects, bool isShared,
     arguments.append({"-shared", "-Bsymbolic", "-znow", "-zlrodata-after-bss"});
   else
     arguments.push_back("-r");
-  for (const std::string &object : objects)
-    arguments.push_back(object.c_str());
+  for (const std::string &input : inputs)
+    arguments.push_back(input.c_str());
 
   std::string messages;
   llvm::raw_string_ostream os(messages);
@@ -69,8 +69,8 @@ LogicalResult ingot::linkModel(const Model &model, StringRef code,
   std::unique_ptr<ScratchFolder> scratch = ScratchFolder::create(model.loc);
   if (!scratch)
     return failure();
-  std::string objects[] = {scratch->addFile("code.o"),
-                           scratch->addFile("weights.o")};
+  SmallVector<std::string> objects = {scratch->addFile("code.o"),
+                                      scratch->addFile("weights.o")};
   if (failed(writeFile(objects[0], model.loc, code)) ||
       failed(writeFile(objects[1], model.loc, [&](raw_ostream &os) {
         return writeWeightsObject(model, code, os);
@@ -79,6 +79,11 @@ LogicalResult ingot::linkModel(const Model &model, StringRef code,
   packing.stop();
 
   TimingScope linking = timer.nest("link");
+  if (options.kind == OutputKind::Shared && model.target.isRISCV()) {
+    objects.push_back(scratch->addFile("weights.ld"));
+    if (failed(writeFile(objects.back(), model.loc, kWeightsLastScript)))
+      return failure();
+  }
   if (options.kind != OutputKind::Executable)
     return runLld(objects, options.kind == OutputKind::Shared, path.str(),
                   model.loc);

@@ -2,12 +2,14 @@
 
 #include "ObjectCode.h"
 
+#include "ArithmeticHelpers.h"
 #include "CodeGenerator.h"
 #include "Exports.h"
 #include "Link.h"
 #include "Parts.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Object/ObjectFile.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -53,12 +55,38 @@ LogicalResult ingot::writeListing(ModuleOp module, const Model &model,
   return assembly;
 }
 
+/// Compiles the arithmetic helpers that `objects` call. The result has no bytes
+/// if they call none.
+static FailureOr<MachineCode> compileHelpers(ArrayRef<MachineCode> objects,
+                                             const Model &model,
+                                             const CodeGenerator &generator) {
+  llvm::LLVMContext context;
+  OwningOpRef<ModuleOp> empty = ModuleOp::create(model.loc);
+  std::unique_ptr<llvm::Module> code = generator.translate(*empty, context);
+  for (const MachineCode &object : objects) {
+    std::unique_ptr<llvm::object::ObjectFile> file =
+        llvm::cantFail(llvm::object::ObjectFile::createObjectFile(
+            llvm::MemoryBufferRef(object.bytes, model.name)));
+    for (llvm::object::SymbolRef symbol : file->symbols())
+      if (llvm::cantFail(symbol.getFlags()) &
+          llvm::object::SymbolRef::SF_Undefined)
+        defineArithmeticHelper(llvm::cantFail(symbol.getName()), model.target,
+                               *code);
+  }
+  if (code->empty())
+    return MachineCode();
+  generator.optimize(*code, /*sanitizer=*/std::nullopt);
+  return generator.generate(*code, llvm::CodeGenFileType::ObjectFile);
+}
+
 FailureOr<ObjectCode> ingot::compileToObject(ModuleOp module,
                                              const Model &model,
                                              const OutputOptions &options,
                                              Timer timer) {
   // A bad processor is reported once, and not by each part.
-  if (failed(CodeGenerator::create(model.target, options.cpu, model.loc)))
+  FailureOr<CodeGenerator> forHelpers =
+      CodeGenerator::create(model.target, options.cpu, model.loc);
+  if (failed(forHelpers))
     return failure();
   SmallVector<OwningOpRef<ModuleOp>> parts = splitOffKernels(module);
 
@@ -93,7 +121,14 @@ FailureOr<ObjectCode> ingot::compileToObject(ModuleOp module,
   const StackDepth &host = objects.front().stack;
   int64_t stackBytes =
       std::max(host.deepest, host.atIndirectCall + kernelStackBytes);
-  if (parts.empty())
+
+  FailureOr<MachineCode> helpers = compileHelpers(objects, model, *forHelpers);
+  if (failed(helpers))
+    return failure();
+  stackBytes += helpers->stack.deepest;
+  if (!helpers->bytes.empty())
+    objects.push_back(std::move(*helpers));
+  if (objects.size() == 1)
     return ObjectCode{std::move(objects.front().bytes), stackBytes};
 
   TimingScope joining = timer.nest("join");

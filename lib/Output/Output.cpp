@@ -69,6 +69,19 @@ static int64_t countCodeBytes(const llvm::object::ObjectFile &object) {
   return static_cast<int64_t>(bytes);
 }
 
+/// Returns the float type that `target` lacks, if one of `imports` emulates it.
+static StringRef findEmulatedFloat(ArrayRef<StringRef> imports,
+                                   const Target &target) {
+  auto mentions = [&](StringRef mode, StringRef multiplyAdd) {
+    return llvm::any_of(imports, [&](StringRef name) {
+      return name.contains(mode) || name == multiplyAdd;
+    });
+  };
+  if (target.scalarFloatBits < 32 && mentions("sf", "fmaf"))
+    return "f32";
+  return target.scalarFloatBits < 64 && mentions("df", "fma") ? "f64" : "";
+}
+
 /// Checks that `object` would link on bare metal.
 static LogicalResult checkImports(const llvm::object::ObjectFile &object,
                                   const Model &model) {
@@ -83,8 +96,13 @@ static LogicalResult checkImports(const llvm::object::ObjectFile &object,
   }
   if (forbidden.empty())
     return success();
-  return emitError(model.loc, "the code needs ")
-         << forbidden << ", but a model may need only memcpy and memset";
+  InFlightDiagnostic error = emitError(model.loc);
+  if (StringRef type = findEmulatedFloat(forbidden, model.target);
+      !type.empty())
+    error << "the model computes in " << type << ", which "
+          << model.target.instructions << " has no instructions for, so ";
+  return error << "the code needs " << forbidden
+               << ", but a model may need only memcpy and memset";
 }
 
 static std::string describeInstructions(const Target &target, StringRef cpu) {

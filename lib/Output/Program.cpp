@@ -2,6 +2,7 @@
 
 #include "llvm/Support/Program.h"
 #include "RuntimeSources.h"
+#include "WeightsObject.h"
 #include "ingot/Output/Output.h"
 #include "ingot/Output/ScratchFolder.h"
 #include "llvm/Object/ELFObjectFile.h"
@@ -42,6 +43,7 @@ struct Toolchain {
   SmallVector<StringRef> options;
   /// Source text to add to the runner's.
   StringRef source;
+  StringRef linkerScript;
 };
 } // namespace
 
@@ -72,6 +74,7 @@ chooseRISCVToolchain(const llvm::object::ELFObjectFileBase &code,
                       {"riscv64-linux-gnu-g++"},
                       "g++-riscv64-linux-gnu",
                       {"-O1", "-static"}};
+  toolchain.linkerScript = kWeightsLastScript;
   if (sanitizer) {
     toolchain.options = {"-fsanitize=address"};
     toolchain.source = kNoLeakCheck;
@@ -156,6 +159,12 @@ LogicalResult ingot::writeProgram(StringRef code, StringRef name,
                                       includes,  unitPath,     code,
                                       "-o",      path};
   arguments.append(toolchain->options);
+  std::string scriptPath = scratch->addFile("weights.ld");
+  if (!toolchain->linkerScript.empty()) {
+    if (failed(writeFile(scriptPath, loc, toolchain->linkerScript)))
+      return failure();
+    arguments.append({"-T", scriptPath});
+  }
   if (llvm::sys::ExecuteAndWait(*compiler, arguments) != 0)
     return emitError(loc) << *compiler
                           << " could not build the program, which takes all of "

@@ -15,7 +15,7 @@ static constexpr uint64_t kWeightAlignment = 64;
 /// A kernel may load a whole vector that starts within the last weight.
 static constexpr uint64_t kReadableTailBytes = 64;
 
-StringRef ingot::getWeightsSection(const Target &target) {
+static StringRef getWeightsSection(const Target &target) {
   // x86 linkers keep .lrodata out of the way of code and data, which can then
   // reach each other with 32-bit offsets however large the weights are. RISC-V
   // has no such section, and every firmware's linker script places .rodata.*.

@@ -7,8 +7,11 @@
 
 namespace mlir::ingot {
 
-/// Returns the name of the section that holds the weights.
-StringRef getWeightsSection(const Target &target);
+/// Has a linker put the weights of RISC-V code after all else, where their size
+/// cannot put anything out of reach. x86 linkers do so unasked.
+inline constexpr StringLiteral kWeightsLastScript = R"(
+SECTIONS { .rodata.ingot.weights : { *(.rodata.ingot.weights) } } INSERT AFTER .bss;
+)";
 
 /// Returns the bytes of the model's weights, each aligned as the code expects.
 int64_t countWeightBytes(const Model &model);

@@ -9,7 +9,7 @@ from devtools.graph import Dynamic, Graph, layers
 from devtools.graph.movement import concat, gather, pad, transpose
 from devtools.graph.reduction import argmax, matmul, reduce
 from devtools.graph.window import Window, conv2d, depthwise_conv2d, max_pool2d
-from harness import TARGETS, THREADS, Harness
+from harness import RISCV, TARGETS, THREADS, Harness
 from test_generic import BRANCH, LOOP
 
 
@@ -49,6 +49,7 @@ def every_kernel():
     ("sanitizer", "target"),
     [
         ("address", TARGETS[0]),
+        ("address", RISCV),
         pytest.param("address", TARGETS[1], marks=pytest.mark.full),
         pytest.param("thread", TARGETS[0], marks=pytest.mark.full),
         pytest.param("thread", TARGETS[1], marks=pytest.mark.full),
