@@ -16,14 +16,20 @@ from devtools.locations import INGOT, ROOT
 BUILD = INGOT.parents[1]
 TESTS = ROOT / "test"
 
+SANITIZED = BUILD / "sanitized"
+"""A build of the compiler itself with ASan and UBSan, which `--full` adds."""
+
+# Between them, these reach every reader, every stage and every kind of kernel.
+SANITIZED_TESTS = ["test_indices.py", "test_inputs.py", "test_random.py", "test_random_linalg.py"]
+
 Command = list[str | Path]
 Suite = Callable[[Path, Path, bool], Command]
 """Given the tests to run, a JUnit file to write and --full, returns the command."""
 
 
-def lit(path: Path, results: Path, full: bool) -> Command:
+def lit(path: Path, results: Path, full: bool, build: Path = BUILD) -> Command:
     program = shutil.which("lit", path="/usr/lib/llvm-22/bin") or "lit"
-    mirrored = BUILD / path.relative_to(ROOT)
+    mirrored = build / path.relative_to(ROOT)
     return [program, "-sv", "--show-unsupported", "--xunit-xml-output", results, mirrored]
 
 
@@ -44,15 +50,27 @@ def unit(path: Path, results: Path, full: bool) -> Command:
     return [*command, f"--gtest_filter={':'.join(names) or '-*'}"]
 
 
+def _pytest(results: Path, *arguments: str | Path) -> Command:
+    return [sys.executable, "-m", "pytest", "-q", "-n=auto", f"--junitxml={results}", *arguments]
+
+
 def integration(path: Path, results: Path, full: bool) -> Command:
-    command: Command = [sys.executable, "-m", "pytest", "-q", f"--junitxml={results}"]
     selected = TESTS / "Integration" if path == TESTS else path
-    return [*command, selected, *(["--full"] if full else [])]
+    return _pytest(results, selected, *(["--full"] if full else []))
 
 
-def suites_for(path: Path) -> list[Suite]:
+def sanitized_lit(path: Path, results: Path, full: bool) -> Command:
+    return lit(path, results, full, SANITIZED)
+
+
+def sanitized_integration(path: Path, results: Path, full: bool) -> Command:
+    files = [TESTS / "Integration" / name for name in SANITIZED_TESTS]
+    return ["env", f"INGOT={SANITIZED / 'bin/ingot'}", *_pytest(results, "-k=not v4", *files)]
+
+
+def suites_for(path: Path, full: bool) -> list[Suite]:
     if path == TESTS:
-        return [lit, unit, integration]
+        return [lit, unit, integration, *([sanitized_lit, sanitized_integration] if full else [])]
     if path.is_relative_to(TESTS / "Unit"):
         return [unit]
     return [integration if path.is_relative_to(TESTS / "Integration") else lit]
@@ -91,7 +109,7 @@ def main() -> int:
     if not path.is_relative_to(TESTS) or not Path(str(path).partition("::")[0]).exists():
         parser.error(f"{arguments.path} is not a file or folder in {TESTS}")
     total: Counter[str] = Counter()
-    for suite in suites_for(path):
+    for suite in suites_for(path, arguments.full):
         total += run_suite(suite, path, arguments.full)
     print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
     return 1 if total["failed"] else 0
