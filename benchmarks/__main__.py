@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.cases import load_cases
 from benchmarks.measure import Method, WrongResultError, peak_gigaflops
-from benchmarks.tables import compile_table, speed_table
+from benchmarks.tables import bandwidth_table, compile_table, speed_table
 from devtools.driver import RefusedError
 
 
@@ -43,7 +43,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         peak = peak_gigaflops(Path(folder))
     print(f"One core peaks at {peak:.0f} GFLOP/s.", end="\n\n")
-    print(speed_table(results, peak), compile_table(results), sep="\n\n")
+    print(speed_table(results, peak), end="\n\n")
+    if streaming := [result for result in results if result.case.streams]:
+        print(bandwidth_table(streaming), end="\n\n")
+    print(compile_table(results))
     return 1 if failed else 0
 
 

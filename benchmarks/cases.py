@@ -15,7 +15,10 @@ from devtools.locations import DATA, unpacked
 @dataclass(frozen=True)
 class Peer:
     model: str | None = None
-    target: float | None = None
+    target: float | dict[str, float] | None = None
+
+    def target_on(self, threads: int) -> float | None:
+        return self.target.get(str(threads)) if isinstance(self.target, dict) else self.target
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Case:
     workload: dict[str, Any] = field(default_factory=dict)
     tolerance: float = 1e-4
     flops: float | None = None
+    streams: bool = False
     compile_seconds: float | None = None
 
     def absent_file(self) -> Path | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.cases import Case, Files
-from benchmarks.peers import PeerRun
+from benchmarks.peers import PeerRun, copy_milliseconds
 from devtools.compare import mismatch
 from devtools.driver import Library, compile_model
 
@@ -23,6 +23,8 @@ class Timing:
     threads: int
     ingot: list[float]
     peers: dict[str, list[float]]
+    copy: list[float]
+    """Of a copy of the first input, if the case streams it."""
 
     def speedup(self, peer: str) -> float:
         """Compares within each round, as a shared machine's speed drifts between them."""
@@ -35,6 +37,7 @@ class Result:
     case: Case
     library: Library
     compile_seconds: float
+    input_bytes: int
     timings: list[Timing]
 
 
@@ -50,20 +53,23 @@ class Method:
         library = compile_model(files.model, folder)
         compile_seconds = _child_cpu_seconds() - before
         timings = [self._time(case, files, library, threads) for threads in self.threads]
-        return Result(case, library, compile_seconds, timings)
+        return Result(case, library, compile_seconds, files.inputs[0].nbytes, timings)
 
     def _time(self, case: Case, files: Files, library: Library, threads: int) -> Timing:
         peers = [PeerRun(n, model, files.inputs, threads) for n, model in files.peer_models.items()]
         for peer in peers:
             _check(library, peer, case.tolerance)
         ours: list[float] = []
+        copy: list[float] = []
         theirs: dict[str, list[float]] = {peer.name: [] for peer in peers}
         # Taking turns spreads a shared machine's slow spells over every contender.
         for _ in range(self.rounds):
             ours.append(library.bench(files.inputs, threads, self.seconds))
             for peer in peers:
                 theirs[peer.name].append(peer.milliseconds(self.seconds))
-        return Timing(threads, ours, theirs)
+            if case.streams:
+                copy.append(copy_milliseconds(files.inputs[0], self.seconds))
+        return Timing(threads, ours, theirs, copy)
 
 
 def peak_gigaflops(folder: Path) -> float:

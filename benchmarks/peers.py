@@ -87,6 +87,16 @@ def _median_milliseconds(invoke: Callable[[], object], seconds: float) -> float:
     return statistics.median(times) * 1000
 
 
+def copy_milliseconds(array: Array, seconds: float) -> float:
+    """Times `memcpy` on one thread. A bytearray has ordinary pages, where NumPy asks for huge."""
+    source, copy = (memoryview(bytearray(array.tobytes())) for _ in range(2))
+
+    def invoke() -> None:
+        copy[:] = source
+
+    return _median_milliseconds(invoke, seconds)
+
+
 @dataclass(frozen=True)
 class PeerRun:
     name: str

@@ -24,12 +24,22 @@ def speed_table(results: list[Result], peak_gigaflops: float) -> str:
             of_peak = f"{case.flops / possible:.0%}" if case.flops else ""
             ours = [f"{median(timing.ingot):.4g}", of_peak]
             for name, milliseconds in timing.peers.items():
-                ratio, target = timing.speedup(name), case.peers[name].target
+                ratio, target = timing.speedup(name), case.peers[name].target_on(timing.threads)
                 goal = f"{target:.2f}x {_verdict(ratio >= target)}" if target else ""
                 theirs = [name, f"{median(milliseconds):.4g}", f"{ratio:.2f}x", goal]
                 rows.append([case.name, str(timing.threads), *ours, *theirs])
     heading = ["Case", "Threads", "Ingot ms", "Of peak", "Peer", "Peer ms", "Speedup", "Target"]
     return _table(heading, rows)
+
+
+def bandwidth_table(results: list[Result]) -> str:
+    """Counts each byte as read once and written once, however often a contender touches it."""
+    rows = []
+    for result in results:
+        for timing in result.timings:
+            speeds = (2e-6 * result.input_bytes / median(ms) for ms in (timing.ingot, timing.copy))
+            rows.append([result.case.name, str(timing.threads), *(f"{s:.1f}" for s in speeds)])
+    return _table(["Case", "Threads", "Ingot GB/s", "One thread's copy GB/s"], rows)
 
 
 def compile_table(results: list[Result]) -> str:
