@@ -7,7 +7,9 @@
 
 #include "ChunkTiler.h"
 #include "Lowerings.h"
+#include "ingot/Dialect/Weights.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -25,15 +27,32 @@ static Value buildLowestFinite(KernelBuilder &b, Type type) {
   return arith::ConstantOp::create(b, b.getFloatAttr(type, lowest));
 }
 
+/// Prefetches one line of each page that `reads` walk in `block`. Hardware
+/// fetches the rest, but does not cross into a page by itself.
+static void touchPages(KernelBuilder &b, ArrayRef<Access> reads,
+                       const Tile &block, int64_t row) {
+  constexpr int64_t kPageBytes = 4096;
+  for (const Access &read : reads) {
+    if (!read.source || read.strides[row] != 1)
+      continue;
+    int64_t page =
+        kPageBytes / getElementBytes(getElementTypeOrSelf(read.source));
+    for (int64_t first = 0; first < block[row].extent.getFactor();
+         first += page)
+      b.addPrefetch(read.source, block.narrow(row, first, 1).locate(read));
+  }
+}
+
 /// Finds the maximum of each block while it exponentiates the one before, so
 /// that the arithmetic hides the wait for memory.
 SmallVector<Access> ChunkTiler::summarizeExponentials() {
   auto value = [&](const auto &index) {
     return index.buildValue(b, b.getLoc());
   };
-  auto atMostABlock = [&, size = across.empty() ? kBlockAlongLanes
-                                                : kBlockInOneLane](Value n) {
-    return Extent::of(b.createOrFold<arith::MinUIOp>(n, value(Extent(size))));
+  Cut blocks{row, across.empty() ? kBlockAlongLanes : kBlockInOneLane};
+  auto atMostABlock = [&](Value n) {
+    return Extent::of(
+        b.createOrFold<arith::MinUIOp>(n, value(Extent(blocks.size))));
   };
   auto getEnd = [&](const Tile &range) {
     Offset end = range[row].start;
@@ -51,7 +70,6 @@ SmallVector<Access> ChunkTiler::summarizeExponentials() {
 
   Access maximum = addStatistic(b.getConstant(type, 0));
   Access total = addStatistic(b.getConstant(type, 0));
-  Cut blocks{row, across.empty() ? kBlockAlongLanes : kBlockInOneLane};
   b.forEachBlock(tile, blocks, [&](const Tile &block) {
     addUpdate(next, maximum, [](ValueRange e) { return e[0]; });
     // Near the end, what lies ahead overlaps the block, which does no harm.
@@ -62,6 +80,9 @@ SmallVector<Access> ChunkTiler::summarizeExponentials() {
       ahead.offset += ahead.strides[row] * lead;
       reads.push_back(ahead);
     }
+    if (across.empty())
+      touchPages(b, getReads(), block.narrow(row, 2 * blocks.size, blocks.size),
+                 row);
     Access sum = addStatistic(b.getConstant(type, 0));
     b.addGeneric(block, single, reads, {sum, next}, [&](ValueRange e) {
       Value exp = buildShiftedExp(b, buildInput(e), e[numReads]);

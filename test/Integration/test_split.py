@@ -1,13 +1,18 @@
 """Rows so long that they are cut into chunks."""
 
+import re
+
 import numpy as np
 import pytest
 
+from devtools.compare import mismatch
+from devtools.driver import ingot
 from devtools.graph import Dynamic, Graph
 from devtools.graph.elementwise import cast, unary
 from devtools.graph.layers import SOFTMAX_SPELLINGS, layer_norm, log_softmax, rms_norm, softmax
 from devtools.graph.movement import reshape, transpose
 from devtools.graph.reduction import argmax, matmul, mean, reduce
+from harness import TARGETS, THREADS, Harness
 
 # The shortest row that is split, and a prime that no chunk divides.
 EVEN, RAGGED = 65_536, 65_537
@@ -139,7 +144,9 @@ def dynamic_rows(rows, length):
     g = Graph()
     x = g.random(Dynamic(rows), Dynamic(length), scale=3)
     g.output("softmax", softmax(softmax(x) * 100))
-    g.output("norm", rms_norm(x))
+    answer = (x.data - x.data.mean(1, keepdims=True)) / x.data.std(1, keepdims=True)
+    norm = f"ingot.norm centered {x.name} axis 1 epsilon 0.0 : {x.type}"
+    g.output("norm", g.emit(norm, answer, x.shape, "f32"))
     g.output("sum", reduce("sum", x * x))
     g.output("argmax", argmax(x, 1))
     return g
@@ -157,6 +164,34 @@ def test_rows_that_cannot_be_long_stay_whole(harness):
     g = Graph()
     g.output("y", layer_norm(g.random(Dynamic(9), 768)))
     assert harness.check_tuned(g)["kernels"] == 1
+
+
+def test_short_last_chunks_run_clean_under_asan(tmp_path):
+    g = Graph()
+    g.output("rows", reduce("max", softmax(layer_norm(g.random(2, RAGGED)))))
+    g.output("columns", softmax(g.random(Dynamic(RAGGED + 2), 3), 0))
+    library = Harness(TARGETS[0], tmp_path).compile(g.mlir(), "--sanitize", "address")
+    results = library.run(g.input_arrays(), len(g.outputs), THREADS)
+    for (label, value), actual in zip(g.outputs.items(), results, strict=True):
+        assert mismatch(actual, value.data) is None, label
+
+
+@pytest.mark.parametrize("phase", ["summarize", "given"])
+def test_either_phase_on_the_generic_path(tmp_path, phase):
+    """The definitions in linalg and the tuned kernels understand each other's summaries."""
+    g = Graph()
+    for layer in (softmax, layer_norm, rms_norm):
+        g.output(layer.__name__, layer(g.input(g.random(2, EVEN).data + 3)))
+    model, fused = tmp_path / "model.mlir", tmp_path / "fused.mlir"
+    model.write_text(g.mlir())
+    harness = Harness(TARGETS[0], tmp_path)
+    ingot("compile", model, *harness.options, "--stop-after", "fuse", "-o", fused)
+    text = re.sub(
+        rf"ingot\.fused (?=\{{\n.*{phase})",
+        "ingot.fused schedule <kind = generic> ",
+        fused.read_text(),
+    )
+    assert harness.check(g, model=text, relative=1e-3)["fallback_kernels"] == 3
 
 
 @pytest.mark.full

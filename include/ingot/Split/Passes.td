@@ -41,7 +41,7 @@ def SplitReductionsPass
            "The most chunks in a row of a softmax or a norm, or of static length">,
     Option<"enoughRows", "enough-rows", "int64_t", "16",
            "How many rows keep all threads busy">,
-    Option<"cacheBytes", "cache-bytes", "int64_t", "1048576",
+    Option<"cacheBytes", "cache-bytes", "int64_t", "2097152",
            "The largest row that stays in cache between passes">
   ];
   let dependentDialects = [
