@@ -129,7 +129,7 @@ static Extent getViewBytes(memref::ViewOp view) {
   return bytes;
 }
 
-/// Returns where each view of `arena` that is not empty lies.
+/// Returns where each numbered view of `arena` that is not empty lies.
 static FailureOr<SmallVector<ArenaBuffer>> locateBuffers(Value arena) {
   SmallVector<ArenaBuffer> buffers;
   AddressReader reader;
@@ -138,7 +138,8 @@ static FailureOr<SmallVector<ArenaBuffer>> locateBuffers(Value arena) {
     if (!view)
       return user->emitOpError("uses the arena, and is no view of it");
     reader.addSize(getViewBytes(view));
-    if (getViewBytes(view) != 0 && !view->use_empty())
+    if (view->hasAttr(kBufferNumber) && getViewBytes(view) != 0 &&
+        !view->use_empty())
       buffers.push_back({view});
   }
   for (auto &[view, begin, end] : buffers) {

@@ -8,11 +8,16 @@
 
 namespace mlir::ingot {
 
+/// Numbers the views of the arena. Without it, CSE would merge buffers that
+/// take turns in one place, and their lifetimes with them.
+constexpr StringLiteral kBufferNumber = "ingot.buffer";
+
 /// Returns the uses of `buffer`, and of the views and casts of it.
 SmallVector<OpOperand *> collectUses(Value buffer);
 
-/// Reports two views of the arena of `host` that are in use at once, unless
-/// they are apart for all dimensions, and a view that is not within the arena.
+/// Reports two numbered views of the arena of `host` that are in use at once,
+/// unless they are apart for all dimensions, and a view that is not within the
+/// arena.
 LogicalResult verifyArena(ModuleOp module, func::FuncOp host);
 
 } // namespace mlir::ingot

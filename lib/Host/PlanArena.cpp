@@ -1,5 +1,6 @@
 //===- PlanArena.cpp - From allocations to offsets in one arena -----------===//
 
+#include "ArenaOverlaps.h"
 #include "HostModule.h"
 #include "Packing.h"
 #include "Recomputation.h"
@@ -141,10 +142,12 @@ static Value placeGroup(OpBuilder &b, const SizeGroup &group, Value arena,
   for (auto [index, offset] : llvm::enumerate(packing.offsets)) {
     memref::AllocOp alloc = group.allocs[index];
     OpBuilder inPlace(alloc);
-    Value view =
+    auto view =
         memref::ViewOp::create(inPlace, alloc.getLoc(), alloc.getType(), arena,
                                buildOffset(offset), alloc.getDynamicSizes());
-    alloc.replaceAllUsesWith(view);
+    view->setDiscardableAttr(kBufferNumber,
+                             b.getI64IntegerAttr(static_cast<int64_t>(index)));
+    alloc.replaceAllUsesWith(view.getResult());
   }
   return buildOffset(packing.size);
 }

@@ -2,9 +2,9 @@
 
 // The largest goes first, and a chain takes turns on two places.
 // CHECK-LABEL: arena_fixed_bytes = 576 : i64, arena_worker_bytes = 0
-// CHECK: memref.view %{{.*}}[%c448][] : memref<?xi8> to memref<20xf32>
-// CHECK: memref.view %{{.*}}[%c0][] : memref<?xi8> to memref<100xf32>
-// CHECK: memref.view %{{.*}}[%c448][] : memref<?xi8> to memref<21xf32>
+// CHECK: memref.view %{{.*}}[%c448][] {{.*}} : memref<?xi8> to memref<20xf32>
+// CHECK: memref.view %{{.*}}[%c0][] {{.*}} : memref<?xi8> to memref<100xf32>
+// CHECK: memref.view %{{.*}}[%c448][] {{.*}} : memref<?xi8> to memref<21xf32>
 // CHECK: func.func @main.arena_bytes() -> (i32, index)
 // CHECK: return %c0_i32, %c576
 func.func private @k(memref<?xf32>, memref<?xf32>)
@@ -23,9 +23,9 @@ func.func @main() {
 // The next iteration reads %kept again, so %late cannot have its place. It can
 // have that of %early.
 // CHECK-LABEL: arena_fixed_bytes = 128
-// CHECK: memref.view %{{.*}}[%c0][] : memref<?xi8> to memref<1xf32>
-// CHECK: memref.view %{{.*}}[%c64][] : memref<?xi8> to memref<2xf32>
-// CHECK: memref.view %{{.*}}[%c64][] : memref<?xi8> to memref<3xf32>
+// CHECK: memref.view %{{.*}}[%c0][] {{.*}} : memref<?xi8> to memref<1xf32>
+// CHECK: memref.view %{{.*}}[%c64][] {{.*}} : memref<?xi8> to memref<2xf32>
+// CHECK: memref.view %{{.*}}[%c64][] {{.*}} : memref<?xi8> to memref<3xf32>
 func.func private @k(memref<?xf32>)
 func.func @main(%n: index) {
   %kept = memref.alloc() : memref<1xf32>

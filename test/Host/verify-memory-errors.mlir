@@ -76,11 +76,11 @@ func.func @main() {
 func.func @main(%arena: memref<?xi8> {ingot.role = "arena"}, %n: index, %x: f32) {
   %c0 = arith.constant 0 : index
   // expected-error @below {{overlaps another in the arena}}
-  %a = memref.view %arena[%c0][] : memref<?xi8> to memref<f32>
+  %a = memref.view %arena[%c0][] {ingot.buffer = 0} : memref<?xi8> to memref<f32>
   scf.for %i = %c0 to %n step %n {
     %y = memref.load %a[] : memref<f32>
     // expected-note @below {{the other buffer}}
-    %b = memref.view %arena[%c0][] : memref<?xi8> to memref<f32>
+    %b = memref.view %arena[%c0][] {ingot.buffer = 1} : memref<?xi8> to memref<f32>
     memref.store %x, %b[] : memref<f32>
   }
   return
@@ -94,9 +94,9 @@ func.func @main(%arena: memref<?xi8> {ingot.role = "arena"}, %n: index) {
   %c0 = arith.constant 0 : index
   %c64 = arith.constant 64 : index
   // expected-note @below {{the other buffer}}
-  %a = memref.view %arena[%c0][%n] : memref<?xi8> to memref<?xf32>
+  %a = memref.view %arena[%c0][%n] {ingot.buffer = 0} : memref<?xi8> to memref<?xf32>
   // expected-error @below {{overlaps another in the arena}}
-  %b = memref.view %arena[%c64][%n] : memref<?xi8> to memref<?xf32>
+  %b = memref.view %arena[%c64][%n] {ingot.buffer = 1} : memref<?xi8> to memref<?xf32>
   ingot.dispatch @k ins(%a : memref<?xf32>) outs(%b : memref<?xf32>)
   return
 }
@@ -106,7 +106,7 @@ func.func @main(%arena: memref<?xi8> {ingot.role = "arena"}, %n: index) {
 func.func @main(%arena: memref<?xi8> {ingot.role = "arena"}) {
   %c64 = arith.constant 64 : index
   // expected-error @below {{not within the arena}}
-  %a = memref.view %arena[%c64][] : memref<?xi8> to memref<f32>
+  %a = memref.view %arena[%c64][] {ingot.buffer = 0} : memref<?xi8> to memref<f32>
   %x = memref.load %a[] : memref<f32>
   return
 }
