@@ -84,8 +84,10 @@ std::string ingot::listFeatures(const llvm::TargetMachine &machine) {
         features.push_back(feature.Key);
   } else {
     llvm::X86::getFeaturesForCPU(machine.getTargetCPU(), features);
-    for (StringRef feature : features)
+    for (StringRef feature : features) {
+      implied[feature] = true;
       llvm::X86::updateImpliedFeatures(feature, /*Enabled=*/true, implied);
+    }
     features.assign(implied.keys().begin(), implied.keys().end());
   }
   llvm::sort(features);
