@@ -59,6 +59,45 @@ Extent Extent::of(OpFoldResult index) {
   return Extent(Atom{value, -1});
 }
 
+static Value getSameSizeOperand(OpResult result, int64_t axis);
+
+/// Returns the earliest tensor that `region` knows, and that has the same size
+/// as `tensor` along `axis`.
+static Value traceSizeWithin(Region &region, Value tensor, int64_t axis) {
+  while (isa<OpResult>(tensor) && tensor.getParentRegion() == &region) {
+    Value earlier = getSameSizeOperand(cast<OpResult>(tensor), axis);
+    if (!earlier)
+      break;
+    tensor = earlier;
+  }
+  return tensor;
+}
+
+/// Returns the tensor from outside `op`, a branch or a `while`, whose size its
+/// result `number` has on every path.
+static Value getSameSizeOnAllPaths(Operation *op, unsigned number,
+                                   int64_t axis) {
+  auto trace = [&](Region &region, ValueRange passed) {
+    return number < passed.size()
+               ? traceSizeWithin(region, passed[number], axis)
+               : Value();
+  };
+  if (auto branch = dyn_cast<scf::IfOp>(op)) {
+    Value taken =
+        trace(branch.getThenRegion(), branch.thenYield().getResults());
+    return taken == trace(branch.getElseRegion(),
+                          branch.elseYield().getResults())
+               ? taken
+               : Value();
+  }
+  auto loop = cast<scf::WhileOp>(op);
+  bool isKept = trace(loop.getAfter(), loop.getYieldOp().getResults()) ==
+                    loop.getAfterArguments()[number] &&
+                trace(loop.getBefore(), loop.getConditionOp().getArgs()) ==
+                    loop.getBeforeArguments()[number];
+  return isKept ? loop.getInits()[number] : Value();
+}
+
 /// Returns an earlier tensor that has the same size as `result` along `axis`.
 static Value getSameSizeOperand(OpResult result, int64_t axis) {
   Operation *op = result.getOwner();
@@ -81,6 +120,8 @@ static Value getSameSizeOperand(OpResult result, int64_t axis) {
     if (Extent::of(loop.getYieldedValues()[number], axis) ==
         Extent::of(loop.getRegionIterArg(number), axis))
       return loop.getInitArgs()[number];
+  if (isa<scf::IfOp, scf::WhileOp>(op))
+    return getSameSizeOnAllPaths(op, number, axis);
   if (auto concat = dyn_cast<tensor::ConcatOp>(op))
     if (static_cast<int64_t>(concat.getDim()) != axis)
       return concat.getInputs().front();

@@ -2,5 +2,6 @@ ingot_library(Fuse
   Fuse.cpp
   Grouping.cpp
   NestWriter.cpp
+  Sequential.cpp
   SplitConcats.cpp
   LINK IngotNest)

@@ -1,6 +1,7 @@
 //===- Fuse.cpp - Put every computation in an ingot.fused -----------------===//
 
 #include "Grouping.h"
+#include "Sequential.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Fuse/NestWriter.h"
@@ -21,37 +22,16 @@ using namespace mlir::ingot;
 /// loop nest of its own.
 static constexpr int kMaxInsertions = 32;
 
-/// Returns whether `loop` only changes parts of its tensors, as a scatter does.
-/// As one kernel it does that in place; the host would copy them in each
-/// iteration.
-static bool updatesInPlace(scf::ForOp loop) {
-  for (auto [yielded, carried] :
-       llvm::zip(loop.getYieldedValues(), loop.getRegionIterArgs())) {
-    Value tensor = yielded;
-    while (Operation *op = tensor.getDefiningOp()) {
-      if (isa<tensor::InsertOp, tensor::InsertSliceOp>(op))
-        tensor = op->getOperand(1);
-      else if (auto inner = dyn_cast<scf::ForOp>(op);
-               inner && updatesInPlace(inner))
-        tensor = inner.getInitArgs()[cast<OpResult>(tensor).getResultNumber()];
-      else
-        return false;
-    }
-    if (tensor != carried)
-      return false;
-  }
-  return true;
-}
-
 /// Returns whether `op` must run in a kernel, and not in the host function.
 static bool needsKernel(Operation *op) {
+  if (isa<scf::ForOp, scf::WhileOp>(op))
+    return isInPlaceLoop(op);
+  if (endsVectorCode(op))
+    return true;
   if (op->getNumResults() == 0 || isa<WeightOp, ViewOp, tensor::EmptyOp>(op) ||
       !llvm::all_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>))
     return false;
-  if (auto loop = dyn_cast<scf::ForOp>(op))
-    return updatesInPlace(loop);
-  return !isa<scf::IfOp, scf::WhileOp, scf::IndexSwitchOp,
-              scf::ExecuteRegionOp>(op);
+  return !isa<scf::IfOp, scf::IndexSwitchOp, scf::ExecuteRegionOp>(op);
 }
 
 /// Gives `op` a dense copy of each operand that is a strided view.
@@ -70,7 +50,10 @@ static void prepareForGrouping(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     OpBuilder b(&op);
     if (needsKernel(&op) || isa<ViewOp>(op))
-      for (Value result : op.getResults())
+      for (Value result :
+           llvm::make_filter_range(op.getResults(), [](Value value) {
+             return isa<TensorType>(value.getType());
+           }))
         if (Shape shape = getShape(result); llvm::is_contained(shape, 0)) {
           Value empty =
               buildEmpty(b, op.getLoc(), shape, getElementTypeOrSelf(result));
@@ -81,7 +64,7 @@ static void prepareForGrouping(Block &block) {
       op.erase();
       continue;
     }
-    if (!needsKernel(&op) && !isa<ViewOp>(op))
+    if (!needsKernel(&op) && !isa<ViewOp>(op) && !givesVectors(&op))
       copyStridedOperands(&op);
   }
 }
@@ -112,6 +95,14 @@ static void replaceGroups(ArrayRef<Group> groups) {
   }
 }
 
+/// A kernel gives only tensors.
+static Value boxScalar(OpBuilder &b, Value value) {
+  if (isa<TensorType>(value.getType()))
+    return value;
+  return tensor::FromElementsOp::create(
+      b, value.getLoc(), RankedTensorType::get({}, value.getType()), value);
+}
+
 /// Puts `op`, and the insertions that only lead up to it, in a group of their
 /// own.
 static FusedOp isolate(Operation *op) {
@@ -125,16 +116,22 @@ static FusedOp isolate(Operation *op) {
     chain.push_back(earlier);
   }
   OpBuilder b(op);
-  FusedOp fused =
-      buildFused(b, op->getLoc(), [&](OpBuilder &) -> SmallVector<Value> {
-        return op->getResults();
-      });
-  op->replaceUsesWithIf(fused, [&](OpOperand &use) {
+  FusedOp fused = buildFused(b, op->getLoc(), [&](OpBuilder &inside) {
+    return llvm::map_to_vector(op->getResults(), [&](Value result) {
+      return boxScalar(inside, result);
+    });
+  });
+  SmallVector<Value> results = fused.getResults();
+  for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
+    if (!isa<TensorType>(type))
+      result = tensor::ExtractOp::create(b, op->getLoc(), result, ValueRange());
+  op->replaceUsesWithIf(results, [&](OpOperand &use) {
     return use.getOwner()->getParentOp() != fused;
   });
   for (Operation *link : chain)
     link->moveBefore(&fused.getBody()->front());
-  op->walk([&](Operation *nested) {
+  copyVectorCodeInto(fused);
+  fused.getBody()->walk([&](Operation *nested) {
     // Only the host knows where a weight is.
     if (isa<WeightOp>(nested))
       nested->moveBefore(fused);
@@ -173,7 +170,7 @@ static void copyOperandsInto(Operation *user) {
 
 static void fuseBlock(Block &block) {
   for (Operation &op : block)
-    if (!needsKernel(&op))
+    if (!needsKernel(&op) && !givesVectors(&op))
       for (Region &region : op.getRegions())
         for (Block &nested : region)
           fuseBlock(nested);

@@ -22,6 +22,36 @@ static constexpr StringLiteral kOtherSupportedOps[] = {
     "affine.apply", "affine.max",  "affine.min", "cf.assert",
     "func.func",    "func.return", "quant.scast"};
 
+/// The vector ops that reach memory only through a transfer, which is guarded.
+static constexpr StringLiteral kSupportedVectorOps[] = {"bitcast",
+                                                        "broadcast",
+                                                        "constant_mask",
+                                                        "contract",
+                                                        "create_mask",
+                                                        "deinterleave",
+                                                        "extract",
+                                                        "extract_strided_slice",
+                                                        "fma",
+                                                        "from_elements",
+                                                        "insert",
+                                                        "insert_strided_slice",
+                                                        "interleave",
+                                                        "mask",
+                                                        "multi_reduction",
+                                                        "outerproduct",
+                                                        "reduction",
+                                                        "shape_cast",
+                                                        "shuffle",
+                                                        "step",
+                                                        "transfer_read",
+                                                        "transfer_write",
+                                                        "transpose",
+                                                        "yield"};
+
+/// A vector is unrolled into registers, and what does not fit goes on the
+/// stack.
+static constexpr uint64_t kMaxVectorElements = 4096;
+
 /// Ops that keep state between calls, that have no portable meaning, or that
 /// upstream cannot lower.
 static constexpr StringLiteral kUnsupportedOps[] = {
@@ -32,6 +62,8 @@ static constexpr StringLiteral kUnsupportedOps[] = {
 static constexpr uint64_t kMaxTensorElements = uint64_t{1} << 44;
 
 static bool isSupportedOp(OperationName name) {
+  if (name.getDialectNamespace() == "vector")
+    return llvm::is_contained(kSupportedVectorOps, name.stripDialect());
   if (llvm::is_contained(kSupportedDialects, name.getDialectNamespace()))
     return !llvm::is_contained(kUnsupportedOps, name.getStringRef());
   return llvm::is_contained(kOtherSupportedOps, name.getStringRef());
@@ -63,10 +95,27 @@ static bool isSupportedElement(Type type) {
              quant::QuantizedType>(type);
 }
 
+/// An empty axis counts as 1, since it does not keep the strides of the others
+/// from overflowing.
+static uint64_t countElements(ShapedType type) {
+  uint64_t elements = 1;
+  for (int64_t size : type.getShape())
+    elements = llvm::SaturatingMultiply<uint64_t>(elements,
+                                                  std::max<int64_t>(size, 1));
+  return elements;
+}
+
 static LogicalResult checkValue(Value value) {
   auto type = dyn_cast<ShapedType>(value.getType());
   if (!type)
     return success();
+  if (auto lanes = dyn_cast<VectorType>(type)) {
+    if (lanes.isScalable() || countElements(type) > kMaxVectorElements)
+      return emitError(value.getLoc(),
+                       "expected a vector of a fixed size, at most ")
+             << kMaxVectorElements << " elements, found " << type;
+    return success();
+  }
   if (!isa<TensorType>(type))
     return emitError(value.getLoc(), "expected a tensor, found ") << type;
   if (!isSupportedElement(type.getElementType()))
@@ -75,12 +124,7 @@ static LogicalResult checkValue(Value value) {
   if (!type.hasRank())
     return success();
 
-  // An empty axis does not keep the strides of the others from overflowing.
-  uint64_t elements = 1;
-  for (int64_t size : type.getShape())
-    elements = llvm::SaturatingMultiply<uint64_t>(elements,
-                                                  std::max<int64_t>(size, 1));
-  if (elements > kMaxTensorElements)
+  if (countElements(type) > kMaxTensorElements)
     return emitError(value.getLoc()) << type << " is too large for any memory";
   return success();
 }

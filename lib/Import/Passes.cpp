@@ -12,6 +12,7 @@ void ingot::addImportPasses(OpPassManager &pm,
                             ArrayRef<std::string> dimensions) {
   pm.addPass(createSelectEntryPass());
   pm.addPass(createDeclareInterfacePass({llvm::to_vector(dimensions)}));
+  pm.addPass(createRaiseBuffersPass());
   pm.addPass(createCheckModelPass());
   pm.addNestedPass<func::FuncOp>(createDropSignednessPass());
   pm.addNestedPass<func::FuncOp>(createWidenIntegersPass());

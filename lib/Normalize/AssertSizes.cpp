@@ -1,11 +1,11 @@
-//===- AssertSizes.cpp - Check what linalg assumes of sizes ---------------===//
+//===- AssertSizes.cpp - Check what ops assume of sizes -------------------===//
 
+#include "TensorAssertions.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Normalize/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::ingot {
@@ -90,10 +90,11 @@ static void assertSizes(linalg::GenericOp op) {
 namespace {
 struct AssertSizesPass : ingot::impl::AssertSizesPassBase<AssertSizesPass> {
   void runOnOperation() override {
-    getOperation().walk([](linalg::GenericOp op) {
-      if (!op->getParentOfType<scf::ForOp>() &&
-          !op->getParentOfType<scf::ForallOp>())
-        assertSizes(op);
+    getOperation().walk([](Operation *op) {
+      if (auto generic = dyn_cast<linalg::GenericOp>(op))
+        assertSizes(generic);
+      else
+        assertTensorSizes(op);
     });
   }
 };

@@ -1,5 +1,7 @@
 ingot_library(Normalize
   AssertSizes.cpp
+  BufferContents.cpp
+  BufferOps.cpp
   DeadOps.cpp
   FlattenBranches.cpp
   FormViews.cpp
@@ -8,6 +10,8 @@ ingot_library(Normalize
   HoistSizes.cpp
   MergeDuplicates.cpp
   Passes.cpp
+  RaiseBuffers.cpp
   RestateSizes.cpp
   SimplifyGenerics.cpp
+  TensorAssertions.cpp
   LINK IngotAnalysis)

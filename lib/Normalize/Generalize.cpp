@@ -115,6 +115,21 @@ static LogicalResult decomposeLayoutOp(RewriterBase &rewriter, Operation *op) {
   return success();
 }
 
+/// Spells out the sizes of a reshape whose shape is data.
+static void listSizes(RewriterBase &rewriter, tensor::ReshapeOp op) {
+  auto type = cast<RankedTensorType>(op.getType());
+  if (type.hasStaticShape() ||
+      op.getShape().getDefiningOp<tensor::FromElementsOp>())
+    return;
+  Location loc = op.getLoc();
+  SmallVector<Value> sizes;
+  for (int64_t axis : llvm::seq(type.getRank()))
+    sizes.push_back(tensor::ExtractOp::create(
+        rewriter, loc, op.getShape(), Extent(axis).buildValue(rewriter, loc)));
+  op.getShapeMutable().assign(
+      tensor::FromElementsOp::create(rewriter, loc, sizes));
+}
+
 static void generalize(RewriterBase &rewriter, Operation *op) {
   if (op->getNumResults() == 0 ||
       !isa<RankedTensorType>(op->getResult(0).getType()))
@@ -139,6 +154,7 @@ static void generalize(RewriterBase &rewriter, Operation *op) {
         rewriter.replaceOpWithNewOp<arith::BitcastOp>(op, cast.getType(),
                                                       cast.getSource());
       })
+      .Case([&](tensor::ReshapeOp reshape) { listSizes(rewriter, reshape); })
       .Case([&](tensor::GenerateOp generate) {
         generalizeGenerate(rewriter, generate);
       })

@@ -5,6 +5,7 @@
 #include "ingot/Normalize/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::ingot {
@@ -59,6 +60,32 @@ static void guardSlice(OpBuilder &b, Value tensor,
   }
 }
 
+/// Withdraws the promise of `op` that its lanes are within the tensor, so that
+/// those beyond the end are masked off, and checks where it starts.
+template <typename TransferOp>
+static void guardTransfer(OpBuilder &b, TransferOp op) {
+  Location loc = op.getLoc();
+  AffineMap map = op.getPermutationMap();
+  for (auto [axis, index, size] :
+       llvm::enumerate(op.getIndicesMutable(), getShape(op.getBase()))) {
+    if (isPlainlyBelow(index.get(), size))
+      continue;
+    Value start = index.get();
+    Value starts = size.buildValue(b, loc);
+    if (map.isFunctionOfDim(axis)) {
+      start = arith::MinSIOp::create(b, loc, start, starts);
+      starts = b.createOrFold<arith::AddIOp>(loc, starts,
+                                             Extent(1).buildValue(b, loc));
+    }
+    index.set(CheckedIndexOp::create(b, loc, start, starts));
+  }
+  // A broadcast reads no further than its one element.
+  op.setInBoundsAttr(b.getBoolArrayAttr(
+      llvm::map_to_vector(map.getResults(), [](AffineExpr lanes) {
+        return isa<AffineConstantExpr>(lanes);
+      })));
+}
+
 namespace {
 struct GuardIndicesPass : ingot::impl::GuardIndicesPassBase<GuardIndicesPass> {
   void runOnOperation() override {
@@ -71,6 +98,11 @@ struct GuardIndicesPass : ingot::impl::GuardIndicesPassBase<GuardIndicesPass> {
           .Case([&](tensor::InsertOp insert) {
             guardElement(b, insert.getDest(), insert.getIndicesMutable());
           })
+          .Case<vector::TransferReadOp, vector::TransferWriteOp>(
+              [&](auto transfer) {
+                if (isa<RankedTensorType>(transfer.getBase().getType()))
+                  guardTransfer(b, transfer);
+              })
           .Case([&](tensor::ExtractSliceOp slice) {
             guardSlice(b, slice.getSource(), slice);
           })

@@ -51,8 +51,7 @@ def test_shared_and_sliced_weights(harness):
     harness.check_tuned(g)
 
 
-def test_mmt4d(harness):
-    g = Graph()
+def add_mmt4d(g):
     a, b = g.random(13, 10), g.weight(19, 10)
 
     def pack(x, rows, columns):
@@ -69,7 +68,12 @@ def test_mmt4d(harness):
     tiles, out = named("mmt4d", [left, right], fill(a, 0, data.shape), data), empty(a, [13, 19])
     text = f"""linalg.unpack {tiles.name} inner_dims_pos = [0, 1] inner_tiles = [4, 8]
       into {out.name} : {tiles.type} -> {out.type}"""
-    g.output("y", g.emit(text, a.data @ b.data.T, out.shape, "f32"))
+    g.output("mmt4d", g.emit(text, a.data @ b.data.T, out.shape, "f32"))
+
+
+def test_mmt4d(harness):
+    g = Graph()
+    add_mmt4d(g)
     harness.check_tuned(g)
 
 

@@ -39,3 +39,22 @@ func.func @destination(%x: tensor<8xf32>, %y: tensor<?xf32>) -> tensor<?xf32> {
   %0 = linalg.exp ins(%x : tensor<8xf32>) outs(%y : tensor<?xf32>) -> tensor<?xf32>
   return %0 : tensor<?xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @tensor_ops
+// CHECK: cf.assert {{.*}} "a tensor must have the sizes of its cast"
+// CHECK: cf.assert {{.*}} "a slice must lie within its tensor"
+// CHECK: cf.assert {{.*}} "a reshape must keep the number of elements"
+// CHECK: cf.assert {{.*}} "the parts of a concatenation must fit together"
+// CHECK-NOT: cf.assert
+func.func @tensor_ops(%x: tensor<?xf32>, %y: tensor<2x?xf32>, %z: tensor<2x3xf32>)
+    -> (tensor<8xf32>, tensor<3xf32>, tensor<6xf32>, tensor<4x3xf32>, tensor<1x3xf32>) {
+  %0 = tensor.cast %x : tensor<?xf32> to tensor<8xf32>
+  %1 = tensor.extract_slice %x[0] [3] [1] : tensor<?xf32> to tensor<3xf32>
+  %shape = arith.constant dense<6> : tensor<1xi64>
+  %2 = tensor.reshape %y(%shape) : (tensor<2x?xf32>, tensor<1xi64>) -> tensor<6xf32>
+  %3 = tensor.concat dim(0) %y, %z : (tensor<2x?xf32>, tensor<2x3xf32>) -> tensor<4x3xf32>
+  %4 = tensor.extract_slice %z[1, 0] [1, 3] [1, 1] : tensor<2x3xf32> to tensor<1x3xf32>
+  return %0, %1, %2, %3, %4 : tensor<8xf32>, tensor<3xf32>, tensor<6xf32>, tensor<4x3xf32>, tensor<1x3xf32>
+}

@@ -29,3 +29,16 @@ func.func @slice(%x: tensor<10xf32>, %at: index) -> tensor<3xf32> {
   %0 = tensor.extract_slice %x[%at] [3] [2] : tensor<10xf32> to tensor<3xf32>
   return %0 : tensor<3xf32>
 }
+
+// -----
+
+// A transfer may start at the end of its last axis, and then has no lanes.
+// CHECK-LABEL: @transfer
+// CHECK: %[[ROW:.*]] = ingot.checked_index %arg1, %c3
+// CHECK: %[[NEAR:.*]] = arith.minsi %arg1, %c10
+// CHECK: %[[COLUMN:.*]] = ingot.checked_index %[[NEAR]], %c11
+// CHECK: vector.transfer_read %arg0[%[[ROW]], %[[COLUMN]]], %arg2 : tensor
+func.func @transfer(%x: tensor<3x10xf32>, %at: index, %pad: f32) -> vector<8xf32> {
+  %0 = vector.transfer_read %x[%at, %at], %pad {in_bounds = [true]} : tensor<3x10xf32>, vector<8xf32>
+  return %0 : vector<8xf32>
+}

@@ -12,6 +12,28 @@ class NormalizePass<string name> : Pass<name, "::mlir::func::FuncOp"> {
   ];
 }
 
+def RaiseBuffersPass : Pass<"ingot-raise-buffers", "::mlir::ModuleOp"> {
+  let summary = "Turn a model's own memrefs into tensors";
+  let description = [{
+    Each write to a buffer, or to a view of it, makes a new tensor, which loops
+    and branches carry. Deallocations are dropped, since the compiler frees every
+    tensor itself. A buffer may pass through control flow, but may not be written
+    once it has two names.
+
+    ```mlir
+    %buffer = memref.alloc(%n) : memref<?xf32>
+    memref.store %x, %buffer[%i] : memref<?xf32>
+    // becomes
+    %empty = tensor.empty(%n) : tensor<?xf32>
+    %buffer = tensor.insert %x into %empty[%i] : tensor<?xf32>
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def GeneralizePass : NormalizePass<"ingot-generalize"> {
   let summary = "Rewrite every computation on tensors as `linalg.generic`";
   let description = [{
@@ -64,12 +86,14 @@ def MergeDuplicatesPass
 }
 
 def AssertSizesPass : NormalizePass<"ingot-assert-sizes"> {
-  let summary = "Check what each generic assumes of its dynamic sizes";
+  let summary = "Check what each op assumes of its dynamic sizes";
   let description = [{
     linalg takes for granted that operands agree on the extent of a loop, and
-    that a window fits its operand. Where neither is proven, this adds a
-    `cf.assert`, so that sizes which disagree are an error and not a read out of
-    bounds. Generics inside `scf.for` and `scf.forall` are left as they are.
+    that a window fits its operand. The tensor dialect does so of a slice that
+    fits, a reshape that keeps the number of elements, a cast that is true, and
+    the parts of a pad or a concatenation. Where that is not proven, this adds a
+    `cf.assert`, so that sizes which disagree are an error and not an access out
+    of bounds.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
@@ -109,6 +133,7 @@ def GuardIndicesPass : NormalizePass<"ingot-guard-indices"> {
   let description = [{
     Wraps in `ingot.checked_index` each index of a `tensor.extract` or
     `tensor.insert`, and each offset of a slice, unless it is plainly in range.
+    A vector transfer gets the same for its start, and loses its `in_bounds`.
   }];
 }
 
