@@ -21,8 +21,9 @@ static func::FuncOp startHost(func::FuncOp old, InterfaceAttr interface) {
                                    b.getFunctionType({}, b.getI32Type()));
   b.setInsertionPointToEnd(host.addEntryBlock());
   func::ReturnOp::create(b, loc, buildStatus(b, loc, INGOT_OK));
+  ArgumentAppender arguments(host);
   for (size_t count = interface.getDimensions().size(); count > 0; --count)
-    appendArgument(host, Role::Dimension, b.getIndexType());
+    arguments.append(Role::Dimension, b.getIndexType());
   return host;
 }
 

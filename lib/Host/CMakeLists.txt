@@ -28,6 +28,7 @@ ingot_library(Host
   Passes.cpp
   PlanArena.cpp
   PoisonArena.cpp
+  PruneResults.cpp
   Recomputation.cpp
   SizeBounds.cpp
   SizeChecks.cpp
@@ -36,4 +37,4 @@ ingot_library(Host
   Tasks.cpp
   VerifyMemory.cpp
   VerifyStack.cpp
-  LINK IngotAnalysis IngotTarget)
+  LINK IngotAnalysis IngotNormalize IngotTarget)

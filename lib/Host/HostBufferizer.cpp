@@ -182,18 +182,22 @@ LogicalResult HostBufferizer::run(func::FuncOp old, InterfaceAttr interface) {
     if (dimension.getHigh() >= 0)
       checks.requireAtMost(size, dimension.getHigh());
   }
-  for (auto [tensor, port] : llvm::zip(
-           old.getArguments(), interface.getInputs().getAsRange<PortAttr>()))
-    if (failed(buffers.addInput(tensor, port)))
-      return failure();
   ValueRange results = old.front().getTerminator()->getOperands();
   SmallVector<Value> outputs;
-  for (auto [index, tensor] : llvm::enumerate(results)) {
-    FailureOr<Value> output =
-        late.outputs.contains(index) ? Value() : buffers.addOutput(tensor);
-    if (failed(output))
-      return failure();
-    outputs.push_back(*output);
+  {
+    ArgumentAppender arguments(host);
+    for (auto [tensor, port] : llvm::zip(
+             old.getArguments(), interface.getInputs().getAsRange<PortAttr>()))
+      if (failed(buffers.addInput(arguments, tensor, port)))
+        return failure();
+    for (auto [index, tensor] : llvm::enumerate(results)) {
+      FailureOr<Value> output = late.outputs.contains(index)
+                                    ? Value()
+                                    : buffers.addOutput(arguments, tensor);
+      if (failed(output))
+        return failure();
+      outputs.push_back(*output);
+    }
   }
   if (failed(convertBody(old.front())))
     return failure();

@@ -2,7 +2,6 @@
 
 #include "HostBuffers.h"
 
-#include "HostModule.h"
 #include "SizeChecks.h"
 #include "ingot/Dialect/Weights.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -43,7 +42,8 @@ static FailureOr<MemRefType> getFlatType(Value tensor) {
   return MemRefType::get(type.getNumElements(), type.getElementType());
 }
 
-LogicalResult HostBuffers::addInput(Value tensor, PortAttr port) {
+LogicalResult HostBuffers::addInput(ArgumentAppender &arguments, Value tensor,
+                                    PortAttr port) {
   FailureOr<MemRefType> type = getFlatType(tensor);
   if (failed(type))
     return failure();
@@ -60,15 +60,16 @@ LogicalResult HostBuffers::addInput(Value tensor, PortAttr port) {
       shape.push_back(
           Extent::of(Value(host.getArgument(port.getDimensions()[dynamic++]))));
   }
-  buffers[tensor] = appendArgument(host, Role::Input, *type);
+  buffers[tensor] = arguments.append(Role::Input, *type);
   return defineShape(prologue, tensor, shape);
 }
 
-FailureOr<Value> HostBuffers::addOutput(Value tensor) {
+FailureOr<Value> HostBuffers::addOutput(ArgumentAppender &arguments,
+                                        Value tensor) {
   FailureOr<MemRefType> type = getFlatType(tensor);
   if (failed(type))
     return failure();
-  Value output = appendArgument(host, Role::Output, *type);
+  Value output = arguments.append(Role::Output, *type);
   while (auto view = tensor.getDefiningOp<ViewOp>())
     tensor = view.getSource();
   buffers.try_emplace(tensor, output);

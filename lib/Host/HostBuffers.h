@@ -3,6 +3,7 @@
 #ifndef INGOT_LIB_HOST_HOSTBUFFERS_H
 #define INGOT_LIB_HOST_HOSTBUFFERS_H
 
+#include "HostModule.h"
 #include "SizeFunction.h"
 #include "ingot/Analysis/Extent.h"
 #include "ingot/Dialect/IngotOps.h"
@@ -40,11 +41,12 @@ public:
   Value buildSize(OpBuilder &b, Location loc, const Extent &size);
 
   /// Adds an argument for the input `tensor`.
-  LogicalResult addInput(Value tensor, PortAttr port);
+  LogicalResult addInput(ArgumentAppender &arguments, Value tensor,
+                         PortAttr port);
 
   /// Adds and returns an argument for the output `tensor`. It is also where
   /// `tensor` gets computed, unless that has a place already.
-  FailureOr<Value> addOutput(Value tensor);
+  FailureOr<Value> addOutput(ArgumentAppender &arguments, Value tensor);
 
   /// Gives `tensor` a new shape, whose late sizes are checked at `b`, or the
   /// one of `source` if it has none.

@@ -35,25 +35,33 @@ SmallVector<BlockArgument> ingot::getSizeArguments(func::FuncOp function) {
 }
 
 BlockArgument ingot::findArgument(func::FuncOp function, Role role) {
-  for (BlockArgument argument : function.getArguments())
+  for (BlockArgument argument : llvm::reverse(function.getArguments()))
     if (getRole(function, argument) == role)
       return argument;
   return {};
 }
 
-static BlockArgument insertArgument(func::FuncOp function, unsigned position,
-                                    Type type) {
-  // A `func.func` can take any type, so this cannot fail.
-  (void)function.insertArgument(position, type, {}, function.getLoc());
-  return function.getArgument(position);
+ArgumentAppender::ArgumentAppender(func::FuncOp function) : function(function) {
+  function.getAllArgAttrs(attributes);
+}
+
+ArgumentAppender::~ArgumentAppender() {
+  function.setFunctionType(FunctionType::get(
+      function.getContext(), function.front().getArgumentTypes(),
+      function.getResultTypes()));
+  function.setAllArgAttrs(attributes);
+}
+
+BlockArgument ArgumentAppender::append(Role role, Type type) {
+  Builder b(function);
+  attributes.push_back(b.getDictionaryAttr(b.getNamedAttr(
+      kRoleAttribute, b.getStringAttr(kRoleNames[static_cast<size_t>(role)]))));
+  return function.front().addArgument(type, function.getLoc());
 }
 
 BlockArgument ingot::appendArgument(func::FuncOp function, Role role,
                                     Type type) {
-  BlockArgument argument =
-      insertArgument(function, function.getNumArguments(), type);
-  setRole(function, argument, role);
-  return argument;
+  return ArgumentAppender(function).append(role, type);
 }
 
 BlockArgument ingot::getOrAppendArgument(func::FuncOp function, Role role,
@@ -111,8 +119,10 @@ BlockArgument ingot::addDestination(func::FuncOp kernel,
                                     ArrayRef<DispatchOp> dispatches,
                                     Type type) {
   DispatchOp dispatch = dispatches.front();
-  return insertArgument(
-      kernel, dispatch.getInputs().size() + dispatch.getOutputs().size(), type);
+  size_t position = dispatch.getInputs().size() + dispatch.getOutputs().size();
+  // A `func.func` can take any type, so this cannot fail.
+  (void)kernel.insertArgument(position, type, {}, kernel.getLoc());
+  return kernel.getArgument(position);
 }
 
 int64_t ingot::getStatistic(ModuleOp module, StringRef name) {

@@ -42,8 +42,24 @@ void setRole(func::FuncOp function, BlockArgument argument, Role role);
 /// Returns the arguments that sizes may depend on: dimensions and workers.
 SmallVector<BlockArgument> getSizeArguments(func::FuncOp function);
 
-/// Returns the first argument with `role`, or null.
+/// Returns the last argument with `role`, or null.
 BlockArgument findArgument(func::FuncOp function, Role role);
+
+/// Adds arguments after all others. The function's type and attributes, each a
+/// list of all its arguments, are rebuilt only once: when this is destroyed.
+class ArgumentAppender {
+public:
+  explicit ArgumentAppender(func::FuncOp function);
+  ArgumentAppender(const ArgumentAppender &) = delete;
+  ArgumentAppender &operator=(const ArgumentAppender &) = delete;
+  ~ArgumentAppender();
+
+  BlockArgument append(Role role, Type type);
+
+private:
+  func::FuncOp function;
+  SmallVector<DictionaryAttr> attributes;
+};
 
 /// Adds an argument after all others.
 BlockArgument appendArgument(func::FuncOp function, Role role, Type type);

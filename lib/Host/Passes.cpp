@@ -2,6 +2,7 @@
 
 #include "ingot/Host/Passes.h"
 
+#include "ingot/Normalize/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
@@ -17,16 +18,16 @@ using namespace mlir;
 void ingot::addPlanPasses(OpPassManager &pm, bool poisonArena) {
   pm.addPass(createSymbolDCEPass());
   // Sizes are compared as values, both here and in the arena.
-  pm.addPass(createCSEPass());
+  pm.addNestedPass<func::FuncOp>(createMergeDuplicatesPass());
   pm.addPass(createBufferizeHostPass());
   pm.addPass(createDistributeTasksPass());
   pm.addPass(createHoistScratchPass());
   pm.addPass(createAddStatusPass());
-  pm.addPass(createCSEPass());
+  pm.addNestedPass<func::FuncOp>(createMergeDuplicatesPass());
   pm.addPass(createPlanArenaPass({.gaps = poisonArena}));
   pm.addPass(createDeallocatePass());
   pm.addPass(createGuardSizesPass());
-  pm.addPass(createCSEPass());
+  pm.addNestedPass<func::FuncOp>(createMergeDuplicatesPass());
 }
 
 void ingot::addLLVMPasses(OpPassManager &pm, bool poisonArena) {
@@ -54,6 +55,7 @@ void ingot::addLLVMPasses(OpPassManager &pm, bool poisonArena) {
     pm.addPass(createPoisonArenaPass());
   pm.addPass(createLowerDispatchesPass());
   pm.addPass(createAddEntryPointsPass());
+  pm.addPass(createPruneResultsPass());
   pm.addPass(createConvertToLLVMDialectPass());
   pm.addPass(createVerifyStackPass());
 }

@@ -15,9 +15,10 @@ SizeFunction::SizeFunction(func::FuncOp host, StringRef name)
   function =
       func::FuncOp::create(b, host.getLoc(), name, b.getFunctionType({}, {}));
   b.setInsertionPointToEnd(function.addEntryBlock());
+  ArgumentAppender arguments(function);
   for (BlockArgument argument : getSizeArguments(host))
     if (std::optional<Role> role = getRole(host, argument))
-      values.map(argument, appendArgument(function, *role, argument.getType()));
+      values.map(argument, arguments.append(*role, argument.getType()));
 }
 
 void SizeFunction::require(Value condition, ingot_status status,

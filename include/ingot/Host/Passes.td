@@ -251,6 +251,26 @@ def ExpandCopiesPass : Pass<"ingot-expand-copies", "func::FuncOp"> {
   let dependentDialects = ["arith::ArithDialect", "scf::SCFDialect"];
 }
 
+def PruneResultsPass : Pass<"ingot-prune-results", "::mlir::ModuleOp"> {
+  let summary = "Drop the results of private functions that callers can know";
+  let description = [{
+    A result goes if it is a constant or repeats an earlier one, wherever it is
+    not poison, and so do the ops that are then dead. The sizes of a thousand
+    outputs are mostly of these kinds, and as one struct of results they would
+    take LLVM quadratic time and memory.
+
+    ```mlir
+    return %status, %n, %c4, %n : i32, index, index, index
+    ```
+
+    becomes
+
+    ```mlir
+    return %status, %n : i32, index
+    ```
+  }];
+}
+
 def HoistAllocasPass : Pass<"ingot-hoist-allocas", "func::FuncOp"> {
   let summary = "Moves stack allocations to the start of their function";
   let description = [{
