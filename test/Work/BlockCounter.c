@@ -1,8 +1,8 @@
 //===- BlockCounter.c - A qemu plugin that counts each basic block --------===//
 //
-// Its one argument is `table=FD`, a file of `struct Row`s that it fills from
-// the start, one for each block that it translates. The counts are exact while
-// one thread runs.
+// Its one argument is `table=FD`, a file of zeros that becomes a hash table of
+// `struct Row`s, one for each block. The counts are exact while one thread
+// runs.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,17 +40,24 @@ struct Row {
   uint64_t runs;
 };
 
-static struct Row *nextRow;
-static struct Row *endOfTable;
+static struct Row *rows;
+static size_t rowCount;
 
 static void countRun(unsigned core, void *runs) { ++*(uint64_t *)runs; }
 
-static void addRow(uint64_t plugin, struct qemu_plugin_tb *block) {
-  if (nextRow == endOfTable) {
-    fputs("the table of blocks is full\n", stderr);
-    abort();
+/// qemu translates a block again once its cache has overflowed.
+static struct Row *findRow(uint64_t address) {
+  for (size_t probe = 0; probe < rowCount; ++probe) {
+    struct Row *row = &rows[(address + probe) % rowCount];
+    if (row->address == 0 || row->address == address)
+      return row;
   }
-  struct Row *row = nextRow++;
+  fputs("the table of blocks is full\n", stderr);
+  abort();
+}
+
+static void watchBlock(uint64_t plugin, struct qemu_plugin_tb *block) {
+  struct Row *row = findRow(qemu_plugin_tb_vaddr(block));
   row->address = qemu_plugin_tb_vaddr(block);
   row->instructions = qemu_plugin_tb_n_insns(block);
   if (qemu_plugin_register_vcpu_tb_exec_inline)
@@ -65,11 +72,11 @@ int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
   if (argc != 1 || sscanf(argv[0], "table=%d", &file) != 1)
     return -1;
   size_t bytes = lseek(file, 0, SEEK_END);
-  nextRow = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  if (nextRow == MAP_FAILED)
+  rows = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (rows == MAP_FAILED)
     return -1;
-  endOfTable = nextRow + bytes / sizeof *nextRow;
-  qemu_plugin_register_vcpu_tb_trans_cb(plugin, addRow);
+  rowCount = bytes / sizeof *rows;
+  qemu_plugin_register_vcpu_tb_trans_cb(plugin, watchBlock);
   return 0;
 }
 // NOLINTEND(readability-identifier-naming)
