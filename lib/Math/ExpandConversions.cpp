@@ -11,6 +11,7 @@
 #include "ingot/Math/Passes.h"
 #include "ingot/Target/Target.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -47,6 +48,16 @@ static Term integerToF32(Term x, Type narrow) {
   return roundToOddF32(x.cast<Cast>(b.getF64Type()));
 }
 
+/// LLVM broadcasts the bits of an integer as floats with a slow shuffle. Behind
+/// a fence, which is no instruction, they are an operand like any other.
+static Term keepAsFloat(Term x) {
+  ImplicitLocOpBuilder &b = x.getBuilder();
+  auto fence = LLVM::CallIntrinsicOp::create(
+      b, x.getElementType(), b.getStringAttr("llvm.arithmetic.fence"),
+      x.getValue());
+  return {b, fence.getResult(0)};
+}
+
 static Terms expandConversion(Operation *op, ArrayRef<Term> operands,
                               const Target &target) {
   Term x = operands.front();
@@ -58,6 +69,9 @@ static Terms expandConversion(Operation *op, ArrayRef<Term> operands,
   if (isa<arith::ExtFOp>(op) && isMachineNumber(to) &&
       (from.isBF16() || (from.isF16() && !convertsF16))) {
     Term wide = from.isBF16() ? extendBF16(x) : extendF16(x);
+    if (from.isBF16() && target.scalable &&
+        !isa<VectorType>(x.getValue().getType()))
+      wide = keepAsFloat(wide);
     return {to.isF32() ? wide : toF64(wide)};
   }
 

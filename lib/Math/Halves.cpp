@@ -4,6 +4,8 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
+#include <cmath>
+
 namespace mlir::ingot::formula {
 
 /// How many more fraction bits f32 has than f16, and how much larger its
@@ -12,11 +14,6 @@ static constexpr int kExtraFractionBits = 23 - 10;
 static constexpr int kExtraBias = 127 - 15;
 
 static constexpr int64_t kInfinityF16 = 0x7c00;
-static constexpr int64_t kInfinityF32 = 0x7f800000;
-
-static Term widenBits(Term x) {
-  return asBits(x).cast<arith::ExtUIOp>(x.getBuilder().getI32Type());
-}
 
 static Term narrowBits(Term bits, Type half) {
   return bits.cast<arith::TruncIOp>(bits.getBuilder().getI16Type())
@@ -28,15 +25,21 @@ static Term roundBits(Term bits, int count) {
   return (bits + ((1 << (count - 1)) - 1) + ((bits >> count) & 1)) >> count;
 }
 
-Term extendBF16(Term x) { return fromBits(widenBits(x) << 16); }
+Term extendBF16(Term x) {
+  return fromBits(asBits(x).cast<arith::ExtUIOp>(x.getBuilder().getI32Type())
+                  << 16);
+}
 
 Term extendF16(Term x) {
+  // The shift leaves copies of the sign in the top three bits of the exponent,
+  // which only an infinity or a NaN may have set.
+  constexpr int64_t kTopOfExponent = 0x70000000;
+  Term bits = asBits(x).cast<arith::ExtSIOp>(x.getBuilder().getI32Type());
+  Term moved = bits << kExtraFractionBits;
+  Term wide = select((bits & kInfinityF16) == kInfinityF16,
+                     moved | kTopOfExponent, moved & ~kTopOfExponent);
   // Multiplying moves the bias, and normalises a subnormal.
-  Term bits = widenBits(x);
-  Term magnitude = bits & 0x7fff;
-  Term scaled = asBits(fromBits(magnitude << kExtraFractionBits) * 0x1p112);
-  Term wide = select(magnitude >= kInfinityF16, scaled | kInfinityF32, scaled);
-  return fromBits(wide | ((bits & 0x8000) << 16));
+  return fromBits(wide) * std::ldexp(1, kExtraBias);
 }
 
 Term roundToBF16(Term x) {

@@ -83,6 +83,7 @@ static constexpr StagePasses kStages[] = {
     {{"llvm", "the LLVM dialect, with the C entry points"},
      [](OpPassManager &pm, const PipelineOptions &options) {
        addMathPasses(pm);
+       pm.addNestedPass<func::FuncOp>(createPinSplatsPass());
        pm.addNestedPass<func::FuncOp>(createSetVectorLengthPass());
        addLLVMPasses(pm, options.poisonArena);
      }},

@@ -77,12 +77,14 @@ static double getCycles(RegisterTile tile, const TileProblem &problem,
 static bool fitsInRegisters(RegisterTile tile, const TileProblem &problem,
                             const Target &target) {
   int64_t accumulators = tile.rows * tile.vectors;
+  // Scalar integers share their registers with addresses and counters.
+  bool isScalarInteger = target.isRISCV() && problem.demand.floatBits == 0;
+  int64_t registers = target.vectorRegisters / (isScalarInteger ? 2 : 1);
   // A window keeps the inputs that neighbouring rows share, and a few taps.
   if (problem.tileOperands != 0)
-    return accumulators <= target.vectorRegisters / 2;
+    return accumulators <= registers / 2;
   // The vectors stay in registers while each row's broadcast passes through.
-  return accumulators + (tile.rows > 1 ? tile.vectors : 1) + 1 <=
-         target.vectorRegisters;
+  return accumulators + (tile.rows > 1 ? tile.vectors : 1) + 1 <= registers;
 }
 
 RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,

@@ -31,9 +31,10 @@ Schedule ingot::scheduleAttention(const Nest &nest, const Target &target) {
   TileProblem problem{getExtent(Role::Feature), getExtent(Role::Query),
                       s.lanes};
   problem.padsColumns = true;
-  // The running maximum joins the vectors of a score.
+  // Beside a score are the running maximum and, as a multiply-add takes no
+  // scalar addend, a mask that is the same for all queries.
   problem.demand = VectorDemand::ofHead(nest, s.vectorLoop);
-  ++problem.demand.vectors;
+  problem.demand.vectors += nest.head.reads.empty() ? 1 : 2;
   RegisterTile tile = chooseRegisterTile(problem, target);
   s.lanes = tile.lanes;
   s.rows = tile.rows;

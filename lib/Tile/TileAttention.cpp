@@ -147,7 +147,8 @@ void AttentionTiler::build() {
       [&](const Tile &keys) {
         // One vector at a time leaves the registers to the constants of exp.
         b.addGeneric(keys.only({query, key}),
-                     {query, plan.lanes, /*vectors=*/1, /*unroll=*/2},
+                     {query, plan.lanes, /*vectors=*/1,
+                      /*unroll=*/b.isScalable(plan.lanes) ? 1 : 2},
                      {scores, maximum}, {scores, sum},
                      [&](ValueRange elements) {
                        Value exp = buildShiftedExp(b, elements[0], elements[1]);

@@ -113,15 +113,20 @@ void ingot::tileChunks(KernelBuilder &b, const Nest &nest,
       cuts.push_back({loop, 1});
   cuts.push_back({row, 1});
   bool isAcross = schedule.getVectorLoop() != row;
-  Cut columns{isAcross ? schedule.getVectorLoop() : -1,
-              schedule.getLanes() * schedule.getVectors()};
-  cuts.push_back(columns);
+  VectorPlan plan{schedule.getVectorLoop(), schedule.getLanes(),
+                  schedule.getVectors()};
+  if (isAcross)
+    cuts.push_back({plan.loop, plan.lanes * plan.vectors});
 
-  b.forEachTask(
-      Tile(nest).narrow(row, 0, *nest.chunks), cuts, kChunkCycles,
-      [&](const Tile &task) {
-        b.forEachTile(task, columns, Remainder::OneTile, [&](const Tile &tile) {
-          ChunkTiler(b, nest, schedule, tile, *nest.chunks).build();
-        });
-      });
+  auto buildChunk = [&](const Tile &tile) {
+    ChunkTiler(b, nest, schedule, tile, *nest.chunks).build();
+  };
+  b.forEachTask(Tile(nest).narrow(row, 0, *nest.chunks), cuts, kChunkCycles,
+                [&](const Tile &task) {
+                  if (!isAcross)
+                    return buildChunk(task);
+                  b.forEachPanel(task, plan, [&](const Tile &panel) {
+                    b.forEachStrip(panel, plan, buildChunk);
+                  });
+                });
 }

@@ -64,8 +64,8 @@ SmallVector<Access> ChunkTiler::summarizeExponentials() {
   Access next = addStatistic(buildLowestFinite(b, type));
   b.addGeneric(tile.narrow(row, 0, atMostABlock(value(tile[row].extent))),
                single, getReads(), next, [&](ValueRange elements) {
-                 return SmallVector<Value>{buildPlainMaximum(
-                     b, b.getLoc(), buildInput(elements), elements.back())};
+                 return SmallVector<Value>{
+                     b.raiseMaximum(buildInput(elements), elements.back())};
                });
 
   Access maximum = addStatistic(b.getConstant(type, 0));
@@ -87,9 +87,8 @@ SmallVector<Access> ChunkTiler::summarizeExponentials() {
     b.addGeneric(block, single, reads, {sum, next}, [&](ValueRange e) {
       Value exp = buildShiftedExp(b, buildInput(e), e[numReads]);
       Value ahead = buildInput(e.drop_front(numReads + 1));
-      return SmallVector<Value>{
-          add(e[e.size() - 2], exp),
-          buildPlainMaximum(b, b.getLoc(), ahead, e.back())};
+      return SmallVector<Value>{add(e[e.size() - 2], exp),
+                                b.raiseMaximum(ahead, e.back())};
     });
     // These factors compound, so they take the more accurate exp.
     addUpdate({sum, maximum, next}, total, [&](ValueRange e) {
@@ -103,10 +102,10 @@ SmallVector<Access> ChunkTiler::summarizeExponentials() {
 void ChunkTiler::applySoftmax(SoftmaxOp op) {
   const Access &maxima = nest.operands[0];
   Access maximum = addStatistic(buildLowestFinite(b, type));
-  b.addGeneric(
-      summary, {plan.loop, plan.lanes}, maxima, maximum, [&](ValueRange e) {
-        return SmallVector<Value>{buildPlainMaximum(b, b.getLoc(), e[0], e[1])};
-      });
+  b.addGeneric(summary, {plan.loop, plan.lanes}, maxima, maximum,
+               [&](ValueRange e) {
+                 return SmallVector<Value>{b.raiseMaximum(e[0], e[1])};
+               });
   Access sum = addSums(summary, {maxima, nest.operands[1], maximum}, 1,
                        [&](ValueRange e) {
                          return SmallVector<Value>{

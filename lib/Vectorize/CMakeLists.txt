@@ -5,6 +5,7 @@ ingot_library(Vectorize
   MaskBounds.cpp
   MaskForwarding.cpp
   MaskRegions.cpp
+  PinSplats.cpp
   RegisterForwarding.cpp
   SetVectorLength.cpp
   StripLoop.cpp

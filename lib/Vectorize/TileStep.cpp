@@ -97,17 +97,11 @@ Value TileVectorizer::getPosition(const View &operand, const Point &point) {
   return position.buildValue(b, b.getLoc());
 }
 
-/// Loads `operand` at all of `points` at once, where that is better than one by
-/// one: as a transposed block if they make one, or as scalars ahead of their
-/// use.
-SmallVector<Value> TileVectorizer::loadAll(const View &operand,
-                                           ArrayRef<Point> points) {
+/// Loads `operand` at all of `points` as one transposed block, if they make
+/// one.
+SmallVector<Value> TileVectorizer::loadTransposed(const View &operand,
+                                                  ArrayRef<Point> points) {
   const Extent &stride = operand.strides[plan.getLoop()];
-  // Most cores with scalable vectors run in order, and wait for each load.
-  if (whole.scalable && stride == 0 && isOuterProduct())
-    return llvm::map_to_vector(
-        points, [&](const Point &point) { return load(operand, point); });
-
   int64_t lanes = plan.getLanes();
   if (stride == 0 || stride == 1 || unrolled.size() != 1 ||
       operand.strides[unrolled.front()] != 1 ||
@@ -135,15 +129,38 @@ void TileVectorizer::store(Value value, const View &operand,
                operand.strides[plan.getLoop()], point.lanes);
 }
 
+/// Returns, for each operand that a step loads at its start, its value at each
+/// of `points`.
+SmallVector<SmallVector<Value>>
+TileVectorizer::loadAhead(ArrayRef<Point> points) {
+  SmallVector<SmallVector<Value>> loaded(operands.size());
+  ArrayRef<View> inputs = ArrayRef(operands).take_front(op.getNumDpsInputs());
+  for (auto [input, values] : llvm::zip(inputs, loaded))
+    values = loadTransposed(input, points);
+  if (!whole.scalable || reductions.empty() || !isOuterProduct())
+    return loaded;
+
+  // Most cores with scalable vectors run in order. So the vector that the rows
+  // share goes first, and their scalars are loaded while it arrives.
+  for (auto [input, values] : llvm::zip(inputs, loaded))
+    if (llvm::all_of(unrolled,
+                     [&](int64_t loop) { return input.strides[loop] == 0; }))
+      values.assign(points.size(), load(input, points.front()));
+  for (auto [input, values] : llvm::zip(inputs, loaded))
+    if (values.empty() && input.strides[plan.getLoop()] == 0)
+      for (const Point &point : points)
+        values.push_back(load(input, point));
+  return loaded;
+}
+
 /// Runs the body once at each of `points`, and returns the new accumulators.
 SmallVector<Value> TileVectorizer::buildStep(ArrayRef<Point> points,
                                              ValueRange partial) {
-  SmallVector<SmallVector<Value>> loaded;
-  for (const View &operand :
-       ArrayRef(operands).take_front(op.getNumDpsInputs()))
-    loaded.push_back(loadAll(operand, points));
-  loaded.resize(operands.size());
-
+  SmallVector<SmallVector<Value>> loaded = loadAhead(points);
+  // An accumulator that keeps its inactive lanes also keeps its registers.
+  // Otherwise LLVM moves those of a window into the vectors that it has loaded.
+  bool keepsInactive = reducesLanes() || (whole.scalable && points.size() > 1 &&
+                                          !isOuterProduct());
   SmallVector<Value> updated;
   for (auto [index, point] : llvm::enumerate(points)) {
     if (whole.scalable && index != 0 && reductions.empty())
@@ -151,7 +168,8 @@ SmallVector<Value> TileVectorizer::buildStep(ArrayRef<Point> points,
     SmallVector<Value> arguments(operands.size());
     for (auto [offset, accumulator] : llvm::enumerate(accumulators))
       arguments[accumulator.operand] = partial[updated.size() + offset];
-    // Groups of registers are few, so each is loaded as late as it can be.
+    // Groups of registers are few, so a scalable vector waits for its first
+    // use.
     for (auto [operand, argument, block, declared] : llvm::zip_equal(
              operands, arguments, loaded, op.getBody()->getArguments())) {
       if (!block.empty())
@@ -177,7 +195,7 @@ SmallVector<Value> TileVectorizer::buildStep(ArrayRef<Point> points,
         continue;
       }
       updated.push_back(spread(b, value, whole));
-      if (reducesLanes() && point.lanes.mask)
+      if (keepsInactive && point.lanes.mask)
         updated.back() = arith::SelectOp::create(
             b, point.lanes.mask, updated.back(), arguments[number]);
     }

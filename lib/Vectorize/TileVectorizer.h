@@ -38,7 +38,9 @@ public:
 private:
   SmallVector<Point> getPoints(ArrayRef<Strip> strips) const;
   Value getPosition(const View &operand, const Point &point);
-  SmallVector<Value> loadAll(const View &operand, ArrayRef<Point> points);
+  SmallVector<Value> loadTransposed(const View &operand,
+                                    ArrayRef<Point> points);
+  SmallVector<SmallVector<Value>> loadAhead(ArrayRef<Point> points);
   Value load(const View &operand, const Point &point);
   void store(Value value, const View &operand, const Point &point);
   SmallVector<Value> buildStep(ArrayRef<Point> points, ValueRange partial);

@@ -102,7 +102,8 @@ def ExpandConversionsPass : Pass<"ingot-expand-conversions"> {
     %y = arith.bitcast %2 : i32 to f32
     ```
   }];
-  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+  let dependentDialects = ["LLVM::LLVMDialect", "arith::ArithDialect",
+                           "math::MathDialect"];
 }
 
 def CarryBF16AsI16Pass : Pass<"ingot-carry-bf16-as-i16"> {

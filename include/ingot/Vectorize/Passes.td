@@ -31,6 +31,29 @@ def VectorizePass : Pass<"ingot-vectorize", "::mlir::func::FuncOp"> {
   ];
 }
 
+def PinSplatsPass : Pass<"ingot-pin-splats", "::mlir::func::FuncOp"> {
+  let summary = "Make a loop's constant scalable vectors just before it";
+  let description = [{
+    LLVM hoists a constant vector out of all loops or out of none. Where the
+    passes over a row each use every register, the first spills it and the second
+    remakes it on every turn. So the vector that an `scf.while` starts from, and
+    the addends of a short polynomial in an innermost loop, come from a scalar
+    that has passed through an empty piece of assembly.
+
+    ```mlir
+    %c = arith.constant 0.5 : f32
+    %0 = llvm.inline_asm has_side_effects "", "=f,0" %c : (f32) -> f32
+    %half = vector.broadcast %0 : f32 to vector<[8]xf32>
+    scf.for ... {
+      %y = math.fma %p, %x, %half : vector<[8]xf32>
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
 def SetVectorLengthPass
     : Pass<"ingot-set-vector-length", "::mlir::func::FuncOp"> {
   let summary = "Replace the masks of scalable vectors by a vector length";
