@@ -134,7 +134,7 @@ Tensor OnnxBuilder::expect(Tensor x, ArrayRef<Extent> shape,
 Scalar OnnxBuilder::getIndex(const Extent &size) {
   InsertionGuard guard(*this);
   if (Operation *parent = getInsertionBlock()->getParentOp();
-      isa<linalg::GenericOp>(parent) && !size.isStatic())
+      isa_and_present<linalg::GenericOp>(parent) && !size.isStatic())
     setInsertionPoint(parent);
   return {*this, size.buildValue(*this, getLoc()), getIndexType()};
 }

@@ -32,6 +32,7 @@ ingot_library(Onnx
   Ops/Reductions.cpp
   Ops/Reshaping.cpp
   Ops/Resize.cpp
+  Ops/Selection.cpp
   Ops/Sequential.cpp
   Ops/Slicing.cpp
   Ops/Window.cpp

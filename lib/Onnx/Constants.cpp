@@ -149,11 +149,11 @@ Tensor Constants::build(OnnxBuilder &b, const proto::Tensor &tensor) try {
 
   if (count == 0)
     return b.fill(Shape(tensor.dims.begin(), tensor.dims.end()), element, 0);
-  if (element.isInteger(1))
-    return {arith::ConstantOp::create(
-                b, DenseElementsAttr::get(
-                       type, ArrayRef<bool>(llvm::to_vector_of<bool>(bytes)))),
+  if (element.isInteger(1)) {
+    SmallVector<bool> flags(bytes.begin(), bytes.end());
+    return {arith::ConstantOp::create(b, DenseElementsAttr::get(type, flags)),
             element};
+  }
   ArrayRef<char> data(bytes.data(), bytes.size());
   if (data.size() <= kMaxCopiedBytes)
     return {arith::ConstantOp::create(

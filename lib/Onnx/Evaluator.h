@@ -33,10 +33,10 @@ public:
   /// two are equal.
   Extent getExtent(Value integer);
 
-  /// Exporters write the extremes of int64 for "no limit". This brings them to
-  /// where they are still beyond any size, but leave room for sums.
+  /// Exporters write the extremes of int64 for "no limit". This is still beyond
+  /// any size, but leaves room for sums.
+  static constexpr int64_t kLimit = int64_t{1} << 60;
   static int64_t limit(int64_t integer) {
-    constexpr int64_t kLimit = int64_t{1} << 60;
     return std::clamp(integer, -kLimit, kLimit);
   }
 

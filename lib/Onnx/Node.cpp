@@ -32,27 +32,32 @@ bool Node::hasElements(size_t index) const {
 }
 
 bool Node::isKnown(size_t index) const {
-  return optional(index) && b.evaluator.getElement(inputs[index].value, 0);
-}
-
-SmallVector<Scalar> Node::getKnown(size_t index) const {
   Tensor x = input(index);
   std::optional<int64_t> count = product(x.getShape()).getStatic();
-  SmallVector<Scalar> elements;
-  if (count && *count <= kMaxKnownElements)
-    for (int64_t position : llvm::seq(*count))
-      if (Value element = b.evaluator.getElement(x.value, position))
-        elements.emplace_back(b, element, x.element);
-  require(count == std::ssize(elements),
+  return count && llvm::all_of(llvm::seq(*count), [&](int64_t position) {
+           return b.evaluator.getElement(x.value, position);
+         });
+}
+
+SmallVector<Scalar> Node::getElements(size_t index) const {
+  Tensor x = input(index);
+  std::optional<int64_t> count = product(x.getShape()).getStatic();
+  require(count && *count <= kMaxKnownElements,
           "its input '" + message.inputs[index] +
-              "' decides a shape, so it must follow from constants and shapes, "
-              "but it depends on data");
+              "' decides a shape, so it must be short and of a static length");
+  SmallVector<Scalar> elements;
+  for (int64_t position : llvm::seq(*count))
+    if (Value element = b.evaluator.getElement(x.value, position))
+      elements.emplace_back(b, element, x.element);
+    else
+      elements.push_back(
+          b.read(b.reshape(x, Extent(*count)), b.getIndex(position)));
   return elements;
 }
 
 Shape Node::getSizes(size_t index) const {
   Shape shape;
-  for (Scalar element : getKnown(index))
+  for (Scalar element : getElements(index))
     shape.push_back(
         b.evaluator.getExtent(element.to(b.getI64Type()).getValue()));
   return shape;

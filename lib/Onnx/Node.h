@@ -40,11 +40,11 @@ public:
   /// Returns whether the input is present and has elements.
   bool hasElements(size_t index) const;
 
-  /// Returns whether an input is present, and follows from constants and
-  /// shapes.
+  /// Returns whether an input follows from constants and shapes alone.
   bool isKnown(size_t index) const;
-  /// Returns the elements of such an input.
-  SmallVector<Scalar> getKnown(size_t index) const;
+  /// Returns the elements of an input that decides a shape. Those that are not
+  /// known are read from the tensor, which makes the shape depend on data.
+  SmallVector<Scalar> getElements(size_t index) const;
   Shape getSizes(size_t index) const;
   Extent getSize(size_t index) const;
   /// The same, for an input that must be constant.

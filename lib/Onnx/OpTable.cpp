@@ -8,8 +8,7 @@ using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
-/// The standard operator sets whose specifications the lowerings follow.
-static constexpr int64_t kOldestOpset = 7;
+/// The last standard operator set whose specification the lowerings follow.
 static constexpr int64_t kNewestOpset = 29;
 
 /// In Ops.def, any number of inputs.
@@ -78,11 +77,9 @@ struct OpCensus {
 void OpCensus::visit(const proto::Graph &graph, const proto::Opsets &opsets) {
   int64_t standard = getOpset(opsets, "");
   for (const proto::Node &node : graph.nodes) {
-    require(!node.domain.empty() ||
-                (standard >= kOldestOpset && standard <= kNewestOpset),
-            "the model uses opset " + Twine(standard) + ", and opsets " +
-                Twine(kOldestOpset) + " to " + Twine(kNewestOpset) +
-                " are supported; onnx.version_converter may convert it");
+    require(!node.domain.empty() || standard <= kNewestOpset,
+            "the model uses opset " + Twine(standard) +
+                ", and the newest that is supported is " + Twine(kNewestOpset));
     for (const proto::Attribute &attribute : node.attributes)
       if (attribute.graph)
         visit(*attribute.graph, opsets);

@@ -179,8 +179,9 @@ static proto::Node parseNode(StringRef message, int depth) {
     else if (tag == 5)
       node.attributes.push_back(parseAttribute(readBytes(field), depth));
   });
-  if (node.name.empty() && !node.outputs.empty())
-    node.name = node.outputs.front();
+  for (StringRef output : node.outputs)
+    if (node.name.empty())
+      node.name = output;
   return node;
 }
 

@@ -13,6 +13,7 @@ from devtools.driver import Library, RefusedError, compile_model
 from devtools.graph import Array, Graph
 from devtools.graph.layers import transformer_block
 from devtools.locations import ROOT
+from devtools.onnx_sample import make_sample
 
 FOLDER = ROOT / "build/demo"
 TOKENS, WIDTH, HEADS = 128, 256, 4
@@ -62,14 +63,47 @@ def transformer_demo() -> int:
     return 0
 
 
+def onnx_demo(model: Path, dimensions: dict[str, int]) -> int:
+    library = compile_and_show(model)
+    sample = make_sample(model, dimensions)
+    if sample.dimensions:
+        show("sizes", ", ".join(f"{name} = {size}" for name, size in sample.dimensions.items()))
+    results = library.run(sample.inputs, len(sample.outputs), threads=2)
+    status = 0
+    for (name, expected), actual in zip(sample.outputs.items(), results, strict=True):
+        problem = mismatch(actual, expected, relative=1e-2 if actual.itemsize == 2 else 1e-4)
+        start = " ".join(f"{value:.4g}" for value in actual.ravel()[:4])
+        verdict = f"DIFFERS from ONNX Runtime: {problem}" if problem else "matches ONNX Runtime"
+        show("result", f"{name} = {start} ... {verdict}")
+        status |= bool(problem)
+    show_speed(library, sample.inputs)
+    return status
+
+
+def dimension(text: str) -> tuple[str, int]:
+    name, size = text.rsplit("=", 1)
+    return name, int(size)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/dev demo", description=__doc__)
     parser.add_argument("model", nargs="?", type=Path, help="default: a small transformer block")
-    model = parser.parse_args().model
+    parser.add_argument(
+        "--dim",
+        type=dimension,
+        action="append",
+        default=[],
+        metavar="NAME=N",
+        help="the size of a dynamic dimension in the call of an ONNX model",
+    )
+    arguments = parser.parse_args()
+    model = arguments.model
     FOLDER.mkdir(parents=True, exist_ok=True)
     try:
         if model is None:
             return transformer_demo()
+        if model.suffix.lower() == ".onnx":
+            return onnx_demo(model, dict(arguments.dim))
         show_speed(compile_and_show(model), [])
     except RefusedError as error:
         print(error, file=sys.stderr)

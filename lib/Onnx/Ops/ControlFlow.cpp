@@ -85,8 +85,7 @@ static Tensors unrollLoop(Node &node, OnnxBuilder &b, int64_t count,
 /// Builds a Loop that may end early.
 static Tensors buildWhile(Node &node, OnnxBuilder &b, Tensors states) {
   require(node.getNumOutputs() < states.size(),
-          "outputs that are stacked need a number of steps that follows from "
-          "constants and shapes");
+          "a loop that may end early cannot stack its outputs");
   Scalar limit = node.optional(0) ? b.readOnly(node.input(0)).to(b.getI64Type())
                                   : b.constant(b.getI64Type(), kInfinity);
   Values initial = llvm::map_to_vector(states, std::mem_fn(&Tensor::value));
@@ -178,7 +177,7 @@ void lowerLoop(Node &node, OnnxBuilder &b) {
   states.insert(states.begin(), node.optional(1)
                                     ? b.reshape(node.input(1), {})
                                     : b.fill({}, b.getI1Type(), 1));
-  if (!node.isKnown(0) || !alwaysContinues(node, b, states)) {
+  if (!node.optional(0) || !alwaysContinues(node, b, states)) {
     states = buildWhile(node, b, states);
   } else if (Extent count = b.sizes.max(node.getSize(0), 0);
              count.isStatic() && count != 0 &&

@@ -88,13 +88,13 @@ void lowerRange(Node &node, OnnxBuilder &b) {
   SmallVector<Scalar> bounds;
   for (size_t index : {0, 1, 2}) {
     require(product(node.input(index).getShape()) == 1, "expected scalars");
-    bounds.push_back(node.getKnown(index).front().to(type));
+    bounds.push_back(node.getElements(index).front().to(type));
   }
   require(b.matchConstant(node.input(2)) != 0, "its step is zero");
 
   Extent count;
-  Extent step = node.getSize(2);
-  if (!isa<FloatType>(type) && step.isStatic()) {
+  Extent step = isa<FloatType>(type) ? 0 : node.getSize(2);
+  if (step.isStatic() && step != 0) {
     Extent span = b.sizes.subtract(node.getSize(1), node.getSize(0));
     int64_t stride = std::abs(step.getFactor());
     count = b.sizes.divide(
@@ -103,7 +103,9 @@ void lowerRange(Node &node, OnnxBuilder &b) {
     Type real = isa<FloatType>(type) ? type : b.getF64Type();
     Scalar steps = (bounds[1] - bounds[0]).to(real) / bounds[2].to(real);
     count = b.evaluator.getExtent(
-        steps.apply("ceil").to(b.getI64Type()).getValue());
+        select(steps > 0, minimum(steps.apply("ceil"), Evaluator::kLimit), 0)
+            .to(b.getI64Type())
+            .getValue());
   }
   count = b.sizes.max(count, 0);
   node.set(b.generate(count, element, [&](Scalars at) {

@@ -18,7 +18,10 @@ static Extent resolveBound(OnnxBuilder &b, Extent bound, const Extent &size,
   if (b.sizes.isAtMost(bound, -1))
     bound = b.sizes.add(size, bound);
   else if (!b.sizes.isAtMost(0, bound))
-    bound = Extent::of(b.wrapIndex(b.getIndex(bound), size).getValue());
+    bound = Extent::of(b.wrapIndex(clamp(b.getIndex(bound), -Evaluator::kLimit,
+                                         Evaluator::kLimit),
+                                   size)
+                           .getValue());
   return b.sizes.min(b.sizes.max(bound, low), high);
 }
 
