@@ -76,7 +76,9 @@ chooseRISCVToolchain(const llvm::object::ELFObjectFileBase &code,
                       {"-O1", "-static"}};
   toolchain.linkerScript = kWeightsLastScript;
   if (sanitizer) {
-    toolchain.options = {"-fsanitize=address"};
+    // GCC 12 would instrument the runner for another address of shadow memory
+    // than its own runtime has.
+    toolchain.options = {"-Wl,--push-state,--no-as-needed,-lasan,--pop-state"};
     toolchain.source = kNoLeakCheck;
   }
   return toolchain;
@@ -155,10 +157,9 @@ LogicalResult ingot::writeProgram(StringRef code, StringRef name,
     return failure();
 
   std::string includes = ("-I" + scratch->getPath() + "/include").str();
-  SmallVector<StringRef> arguments = {*compiler, "-std=c++17", "-pthread",
-                                      includes,  unitPath,     code,
-                                      "-o",      path};
+  SmallVector<StringRef> arguments = {*compiler, "-std=c++17", "-pthread"};
   arguments.append(toolchain->options);
+  arguments.append({includes, unitPath, code, "-o", path});
   std::string scriptPath = scratch->addFile("weights.ld");
   if (!toolchain->linkerScript.empty()) {
     if (failed(writeFile(scriptPath, loc, toolchain->linkerScript)))

@@ -2,6 +2,23 @@
 
 #include "ingot/Runtime/Processor.h"
 
+#ifdef __riscv
+#include <csetjmp>
+#include <csignal>
+
+/// Returns the bits in a vector register, or 0 if there is no vector unit. Not
+/// every kernel or emulator says so, but each faults without one.
+static unsigned long probeVectorBits() {
+  static sigjmp_buf fault;
+  volatile unsigned long bytes = 0;
+  auto previous = std::signal(SIGILL, [](int) { siglongjmp(fault, 1); });
+  if (sigsetjmp(fault, /*savemask=*/1) == 0)
+    __asm__ volatile("csrr %0, 0xC22 # vlenb" : "=r"(bytes));
+  std::signal(SIGILL, previous);
+  return 8 * bytes;
+}
+#endif
+
 std::string
 mlir::ingot::runtime::findMissingFeatures(const std::string &features) {
   std::string missing;
@@ -31,6 +48,12 @@ mlir::ingot::runtime::findMissingFeatures(const std::string &features) {
   INGOT_CHECK_FEATURE("avx512vnni");
   INGOT_CHECK_FEATURE("avx512bf16");
 #undef INGOT_CHECK_FEATURE
+#elif defined(__riscv)
+  unsigned long vectorBits = probeVectorBits();
+  check("v", vectorBits != 0);
+  // Any vector extension implies a least length, such as zvl128b.
+  for (unsigned long bits = 32; bits <= 65536 && missing.empty(); bits *= 2)
+    check("zvl" + std::to_string(bits) + "b", vectorBits >= bits);
 #endif
   return missing;
 }

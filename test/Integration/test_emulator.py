@@ -56,7 +56,11 @@ def test_bench_counts_each_instruction(riscv):
     assert long - short == 1000
 
 
-@pytest.mark.parametrize("options", [(), ("--sanitize=address",)], ids=["plain", "sanitized"])
+@pytest.mark.parametrize(
+    "options",
+    [(), pytest.param(["--sanitize=address"], marks=pytest.mark.full)],
+    ids=["plain", "sanitized"],
+)
 def test_a_store_past_an_output_is_reported(riscv, options):
     if options:
         require_tool(CROSS)
@@ -117,7 +121,7 @@ def test_rv32_refuses_an_arena_beyond_its_addresses(riscv):
         library.run(inputs, 1, 1)
 
 
-def test_a_static_program_runs_on_threads(riscv):
+def test_a_static_program_runs_on_threads_and_checks_its_core(riscv):
     require_tool(CROSS)
     g = Graph()
     g.output("y", layers.softmax(layers.linear(g.random(1, Dynamic(70), 40), 90)))
@@ -128,3 +132,8 @@ def test_a_static_program_runs_on_threads(riscv):
     # qemu is given no libraries, so a program that was not static would not start.
     emulate(program, "--input", x, "--output", result, f"--threads={THREADS}")
     assert mismatch(np.load(result), g.outputs["y"].data) is None
+
+    plain = [require_tool("qemu-riscv64"), "-cpu", "rv64,v=false", program, "--input", x]
+    done = subprocess.run(plain, capture_output=True, text=True, check=False)
+    assert done.returncode == 1
+    assert "compiled for riscv64, and this processor lacks v" in done.stderr
