@@ -1,7 +1,9 @@
 """TOSA's integer profile and its extensions, at the ends of each range."""
 
 import numpy as np
+import pytest
 
+from devtools.driver import RefusedError
 from devtools.graph import Dynamic, Graph, integer, window
 from devtools.graph import elementwise as ew
 from devtools.graph.core import DTYPES
@@ -113,3 +115,36 @@ def test_every_cast(harness):
                 if element != x.element:
                     g.output(f"{x.element} to {element}", ew.cast(x, element))
     harness.check_tuned(g, absolute=0)
+
+
+def test_what_the_specification_leaves_open(harness):
+    """These are the results that docs/tosa.md promises."""
+    g = Graph()
+
+    def check(op, operands, answer, element="i32"):
+        g.output(op, g.tosa(op, operands, answer, np.shape(answer), element))
+
+    x = g.input([7, -(2**31), 5], "i32")
+    check("intdiv", [x, g.input([0, -1, 2], "i32")], [7, -(2**31), 2])
+    check("logical_left_shift", [x, g.input([33, 32, -31], "i32")], [14, -(2**31), 10])
+    check("add", [x, x], [14, 0, 10])
+    check("cast", [g.input([np.nan])], [-128], "i8")
+    values, updates = g.input([[[1], [2]]], "i32"), g.input([[[3], [4]]], "i32")
+    check("scatter", [values, g.input([[1, 1]], "i32"), updates], [[[1], [4]]])
+    harness.check(g)
+    inputs = g.input_arrays()
+    inputs[-1][0, 1] = 2
+    with pytest.raises(RefusedError, match="range"):
+        harness.compile(g.mlir()).run(inputs, len(g.outputs), 1)
+
+
+def test_zero_points_and_scales_as_inputs(harness):
+    g = Graph()
+    x, weight = g.random(1, 4, 5, 3, element="i8"), g.weight(7, 3, 3, 3, element="i8")
+    bias, multiplier = g.weight(7, element="i32"), g.input([2**30 + 12345], "i32")
+    g.constant = g.input
+    sums = window.conv2d(x, weight, bias, SAME, (-7, 3))
+    g.output(
+        "y", integer.rescale(sums, "i8", multiplier, g.input([39], "i8"), (0, 9), "DOUBLE_ROUND")
+    )
+    harness.check(g)

@@ -50,13 +50,11 @@ static View selectTaps(View weights, int64_t axis, int64_t stride,
   return weights;
 }
 
-/// Builds the sums of some phases. `shape` is that of all, which is [batch,
-/// row, column, row phase, column phase, filter].
+/// Builds the sums of some phases. Their `shape` is [batch, row, column, row
+/// phase, column phase, filter].
 static Value buildPhases(TosaBuilder &b, tosa::TransposeConv2DOp op,
-                         Shape shape, ArrayRef<PhasedAxis> axes,
+                         ArrayRef<Extent> shape, ArrayRef<PhasedAxis> axes,
                          const Phases &rows, const Phases &columns) {
-  shape[3] = rows.count;
-  shape[4] = columns.count;
   if (rows.taps == 0 || columns.taps == 0) {
     Combiner sum = Combiner::sum(getElementTypeOrSelf(op.getType()));
     return b.buildMap(shape, sum.type, {},
@@ -80,9 +78,19 @@ static Value buildPhases(TosaBuilder &b, tosa::TransposeConv2DOp op,
   return buildProducts(b, op, shape, 3, image, filters);
 }
 
-static Value joinPhases(TosaBuilder &b, int64_t axis, ValueRange parts) {
-  return parts.size() == 1 ? parts.front()
-                           : tensor::ConcatOp::create(b, axis, parts);
+/// Puts `part` in its place in `whole`, which has the axes [batch, row, row
+/// phase, column, column phase, filter].
+static Value insertPhases(TosaBuilder &b, Value part, Value whole,
+                          const Phases &rows, const Phases &columns) {
+  Location loc = b.getLoc();
+  part = View::of(part).permute({0, 1, 3, 2, 4, 5}).build(b, loc);
+  if (getShape(part) == getShape(whole))
+    return part;
+  SmallVector<OpFoldResult> start =
+      buildExtents(b, loc, {0, 0, rows.first, 0, columns.first, 0});
+  return tensor::InsertSliceOp::create(
+      b, part, whole, start, buildExtents(b, loc, getShape(part)),
+      SmallVector<OpFoldResult>(start.size(), b.getIndexAttr(1)));
 }
 
 /// Builds the sums of the whole result, before `out_pad` applies. Each axis is
@@ -92,17 +100,18 @@ static Value buildUnpadded(TosaBuilder &b, tosa::TransposeConv2DOp op,
   Shape input = getShape(op.getInput());
   Extent height = b.sizes.add(input[1], axes[0].reach);
   Extent width = b.sizes.add(input[2], axes[1].reach);
-  Shape shape{input[0], height, width, axes[0].stride, axes[1].stride, filters};
-  SmallVector<Value> bands;
-  for (const Phases &rows : axes[0].groups) {
-    SmallVector<Value> parts;
-    for (const Phases &columns : axes[1].groups)
-      parts.push_back(buildPhases(b, op, shape, axes, rows, columns));
-    bands.push_back(joinPhases(b, 4, parts));
-  }
-  View woven = View::of(joinPhases(b, 3, bands)).permute({0, 1, 3, 2, 4, 5});
+  Value woven = buildEmpty(
+      b, b.getLoc(),
+      {input[0], height, axes[0].stride, width, axes[1].stride, filters},
+      Combiner::sum(getElementTypeOrSelf(op.getType())).type);
+  for (const Phases &rows : axes[0].groups)
+    for (const Phases &columns : axes[1].groups) {
+      Shape shape{input[0], height, width, rows.count, columns.count, filters};
+      woven = insertPhases(b, buildPhases(b, op, shape, axes, rows, columns),
+                           woven, rows, columns);
+    }
   return buildReshape(
-      b, b.getLoc(), woven.build(b, b.getLoc()),
+      b, b.getLoc(), woven,
       {input[0], height * axes[0].stride, width * axes[1].stride, filters});
 }
 
