@@ -32,6 +32,30 @@ static bool isOnnx(StringRef path, const MemoryBuffer &file) {
          file.getBuffer().starts_with("\x08");
 }
 
+/// Returns what to do about a file that is often taken for a model.
+static std::optional<StringRef> explainWrongFile(StringRef bytes) {
+  static constexpr std::pair<StringRef, StringRef> kStarts[] = {
+      {ingot::runtime::kLfsPointerStart, ingot::runtime::kLfsPointerMessage},
+      {"\xFD"
+       "7zXZ",
+       "the file is compressed; unpack it with xz"},
+      {"\x1F\x8B", "the file is compressed; unpack it with gzip"},
+      {"\x28\xB5\x2F\xFD", "the file is compressed; unpack it with zstd"},
+      {"PK\x03\x04", "expected a model, but this is a zip archive"},
+      {"\x93NUMPY", "expected a model, but this is a NumPy array"},
+      {"\xFF\xFE", "the file is UTF-16; save it as UTF-8"},
+      {"\xFE\xFF", "the file is UTF-16; save it as UTF-8"},
+      {"<!DOCTYPE html", "expected a model, but this is a web page"}};
+  for (auto [start, message] : kStarts)
+    if (bytes.starts_with_insensitive(start))
+      return message;
+  // A FlatBuffer names its schema after one offset.
+  if (bytes.substr(4).starts_with("TOSA") && bytes.take_front(4).contains('\0'))
+    return "this is a TOSA FlatBuffer; convert it with tosa-translate "
+           "--deserialize --mlir-print-op-generic";
+  return std::nullopt;
+}
+
 /// Returns the contents of the file at `path`, ready for its parser.
 static std::unique_ptr<MemoryBuffer> readModelFile(StringRef path,
                                                    Location loc) {
@@ -50,8 +74,8 @@ static std::unique_ptr<MemoryBuffer> readModelFile(StringRef path,
     return std::move(*file);
 
   StringRef text = (*file)->getBuffer();
-  if (text.starts_with(ingot::runtime::kLfsPointerStart))
-    return refuse(ingot::runtime::kLfsPointerMessage);
+  if (std::optional<StringRef> message = explainWrongFile(text))
+    return refuse(*message);
   if (isOnnx(path, **file) && !text.empty())
     return std::move(*file);
   if (path.ends_with_insensitive(".tflite"))
@@ -119,7 +143,9 @@ OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context,
   // Resources share the ownership of the file, in place of copying it.
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(file), SMLoc());
+  bool isExplained = false;
   ScopedDiagnosticHandler explain(&context, [&](Diagnostic &diagnostic) {
+    isExplained = true;
     if (isText && isOldTosa(contents))
       diagnostic
           << " (this looks like TOSA 0.80; export the model as TOSA 1.0)";
@@ -136,8 +162,12 @@ OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context,
 
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(&context, /*verifyAfterParse=*/false));
-  if (!module || failed(checkNesting(*module)) ||
-      failed(conformToVerifiers(*module)) || failed(verify(*module)))
-    return nullptr;
-  return module;
+  if (module && succeeded(checkNesting(*module)) &&
+      succeeded(conformToVerifiers(*module)) && succeeded(verify(*module)))
+    return module;
+  // Some of TOSA's verifiers fail without a word.
+  if (!isExplained)
+    emitError(FileLineColLoc::get(&context, path, 0, 0),
+              "MLIR finds the model invalid, and gives no reason");
+  return nullptr;
 }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <csignal>
 #include <cstring>
 #include <iostream>
 #include <sstream>
@@ -91,6 +92,8 @@ int64_t mlir::ingot::runtime::parseInteger(const std::string &text, int64_t low,
 
 int mlir::ingot::runtime::runMain(
     int argc, char **argv, const std::function<bool(const Arguments &)> &body) {
+  // A write past the limit on file sizes then fails, as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     bool succeeded = body(Arguments(argv + 1, argv + argc));
     if (!std::cout.flush())

@@ -1,6 +1,9 @@
 """Files as people save them, and files that went wrong."""
 
+import gzip
 import io
+import lzma
+import resource
 import subprocess
 import zipfile
 from pathlib import Path
@@ -9,6 +12,7 @@ import numpy as np
 import pytest
 
 from devtools.driver import compile_model
+from devtools.graph import Graph, layers
 from devtools.locations import INGOT
 
 LFS_POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 4096\n"
@@ -211,6 +215,12 @@ def nested(depth, opening, closing):
 BAD_MODELS = {
     "lfs.mlirbc": (LFS_POINTER, "this is a Git LFS pointer"),
     "lfs.onnx": (LFS_POINTER, "this is a Git LFS pointer"),
+    "packed.mlirbc": (lzma.compress(MODEL.encode()), "unpack it with xz"),
+    "packed.onnx": (gzip.compress(MODEL.encode()), "unpack it with gzip"),
+    "powershell.mlir": (MODEL.encode("utf-16"), "save it as UTF-8"),
+    "page.onnx": ("<!doctype html><html></html>", "this is a web page"),
+    "array.mlir": (saved(np.save, MATRIX), "this is a NumPy array"),
+    "flat.tosa": (b"\x0c\0\0\0TOSA", "convert it with tosa-translate"),
     "cut.mlir": (MODEL[:-3], "the file is truncated"),
     "cut-in-string.mlir": (MODEL[: MODEL.index('x"')], "the file is truncated"),
     "huge.mlir": (identity({"x": "4000000000x4000000000xf32"}), "too large"),
@@ -237,15 +247,47 @@ BAD_MODELS = {
 @pytest.mark.parametrize("name", BAD_MODELS)
 def test_a_bad_model(tmp_path, name):
     text, message = BAD_MODELS[name]
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     assert message in refusal("compile", name, "-o", "m.so")
+
+
+@pytest.mark.parametrize("limit", [100, 3000, 12000])
+def test_a_limit_on_file_sizes(tmp_path, limit):
+    """Each limit stops another of the files that a compilation writes."""
+    (tmp_path / "m.mlir").write_text(MODEL)
+    (tmp_path / "m.so").write_text("as it was")
+
+    def set_limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    assert "File too large" in refusal("compile", "m.mlir", "-o", "m.so", preexec_fn=set_limit)
+    assert {path.name for path in tmp_path.iterdir()} == {"m.mlir", "m.so"}
+    assert (tmp_path / "m.so").read_text() == "as it was"
+
+
+def bytecode(text):
+    command = [INGOT.with_name("ingot-opt"), "--emit-bytecode"]
+    return bytearray(subprocess.check_output(command, input=text.encode()))
+
+
+def test_damaged_bytecode_never_crashes(tmp_path):
+    g = Graph()
+    g.output("y", layers.softmax(layers.fully_connected(g.random(2, 3), 4)))
+    whole, random = bytecode(g.mlir()), np.random.default_rng(0)
+    refused = 0
+    for at in random.integers(4, len(whole), 40):
+        data = whole.copy()
+        data[at] ^= random.integers(1, 256)
+        (tmp_path / "m").write_bytes(data)
+        done = ingot("compile", "m", "--stop-after=fuse", "-o", "out.mlir")
+        assert done.returncode == 0 or (done.returncode == 1 and b"error" in done.stderr), at
+        refused += done.returncode
+    assert refused > 10
 
 
 def test_bytecode_that_asks_for_all_memory(tmp_path):
     """The string section, which is first read, claims 2^29 strings in its few bytes."""
-    (tmp_path / "m.mlir").write_text(MODEL)
-    subprocess.run([INGOT.with_name("ingot-opt"), "m.mlir", "--emit-bytecode", "-o=m"], check=True)
-    data = bytearray((tmp_path / "m").read_bytes())
+    data = bytecode(MODEL)
     at = data.index(0, 4) + 1
     while True:
         # The trailing zeros of a number's first byte count its further bytes.
