@@ -1,5 +1,6 @@
 """Differential testing: seeded random graphs, compiled and compared with NumPy in float64."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,24 +18,20 @@ BATCH = 4
 class Finding:
     """A fault, and the smallest graphs that show it: one, unless it takes several together."""
 
-    seeds: Sequence[int]
-    samples: Sequence[Sample]
+    samples: dict[int, Sample]
+    """By seed."""
     fault: str
 
     def __str__(self) -> str:
-        graphs = "".join(sample.mlir() for sample in self.samples)
-        return f"seed {', '.join(map(str, self.seeds))}: {self.fault}\n{graphs}"
+        graphs = "".join(sample.mlir() for sample in self.samples.values())
+        shortened = re.sub(r'("0x\w{32})\w+', r"\1...", graphs)
+        return f"seed {', '.join(map(str, self.samples))}: {self.fault}\n{shortened}"
 
 
 def search(generator: str, seeds: Sequence[int], run: Runner) -> Iterator[Finding]:
     for start in range(0, len(seeds), BATCH):
         batch = {seed: GENERATORS[generator](seed) for seed in seeds[start : start + BATCH]}
-        together = find_fault(list(batch.values()), run)
-        if together is None:
-            continue
-        alone = {seed: fault for seed, one in batch.items() if (fault := find_fault([one], run))}
-        for seed, fault in alone.items():
-            small, remaining = shrink(batch[seed], fault, run)
-            yield Finding([seed], [small], remaining)
-        if not alone:
-            yield Finding(list(batch), list(batch.values()), together)
+        while batch and (fault := find_fault(list(batch.values()), run)):
+            finding = Finding(*shrink(batch, fault, run))
+            yield finding
+            batch = {seed: batch[seed] for seed in batch if seed not in finding.samples}

@@ -22,7 +22,7 @@ def seed_range(text: str) -> range:
 
 
 def save(finding: Finding, folder: Path) -> None:
-    for seed, sample in zip(finding.seeds, finding.samples, strict=True):
+    for seed, sample in finding.samples.items():
         place = folder / str(seed)
         place.mkdir(parents=True, exist_ok=True)
         (place / "model.mlir").write_text(sample.mlir())

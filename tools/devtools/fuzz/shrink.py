@@ -21,12 +21,20 @@ def _smaller(sample: Sample) -> Iterator[Sample]:
             yield replace(sample, outputs=[x])
 
 
-def shrink(sample: Sample, fault: str, run: Runner) -> tuple[Sample, str]:
-    """Returns a part of `sample` that still fails, and how it fails."""
+def _candidates(samples: dict[int, Sample]) -> Iterator[dict[int, Sample]]:
+    if len(samples) > 1:
+        yield from ({seed: sample} for seed, sample in samples.items())
+        yield from ({s: samples[s] for s in samples if s != dropped} for dropped in samples)
+    for seed, sample in samples.items():
+        yield from (samples | {seed: smaller} for smaller in _smaller(sample))
+
+
+def shrink(samples: dict[int, Sample], fault: str, run: Runner) -> tuple[dict[int, Sample], str]:
+    """Returns a part of `samples`, which are by seed, that still fails, and how it fails."""
     while True:
-        for candidate in _smaller(sample):
-            if found := find_fault([candidate], run):
-                sample, fault = candidate, found
+        for candidate in _candidates(samples):
+            if found := find_fault(list(candidate.values()), run):
+                samples, fault = candidate, found
                 break
         else:
-            return sample, fault
+            return samples, fault
