@@ -27,7 +27,9 @@ def is_selected(config, item) -> bool:
     if item.get_closest_marker("full") and not config.getoption("--full"):
         return False
     is_emulated = hasattr(item, "callspec") and item.callspec.params.get("harness") == RISCV
-    return not is_emulated or coverage(config).includes(item.nodeid)
+    if not is_emulated:
+        return True
+    return not item.get_closest_marker("native") and coverage(config).includes(item.nodeid)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -7,7 +7,7 @@ import pytest
 
 from devtools.compare import mismatch
 from devtools.locations import DATA, unpacked
-from harness import THREADS, missing_tool, run
+from harness import RISCV, THREADS, missing_tool, run
 
 pytestmark = pytest.mark.full
 
@@ -28,7 +28,10 @@ def check_mobilebert(harness, tmp_path, *options):
     inputs = [
         np.load(folder / f"{name}.npy") for name in ("input_ids", "input_mask", "segment_ids")
     ]
-    for name, actual in zip(("start_logits", "end_logits"), run(library, inputs, 2), strict=True):
+    # Under qemu, each run takes over a minute.
+    is_emulated = harness.target == RISCV
+    results = library.run(inputs, 2, THREADS) if is_emulated else run(library, inputs, 2)
+    for name, actual in zip(("start_logits", "end_logits"), results, strict=True):
         assert mismatch(actual, np.load(folder / f"{name}.npy"), absolute=2e-3) is None
     return library.report
 
@@ -40,6 +43,7 @@ def test_mobilebert(harness, tmp_path):
     assert report["arena_bytes"] < 6_000_000
 
 
+@pytest.mark.native
 def test_mobilebert_is_clean_under_address_sanitizer(harness, tmp_path):
     check_mobilebert(harness, tmp_path, "--sanitize", "address")
 

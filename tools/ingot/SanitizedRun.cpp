@@ -31,19 +31,22 @@ static runtime::Arguments spellOptions(const runtime::RunOptions &options) {
 }
 
 /// Returns the command that runs the sanitized RISC-V `program` with
-/// `arguments`.
+/// `arguments`, on a core that suits the file `code`.
 static runtime::Arguments emulate(const std::string &program,
+                                  const std::string &code,
                                   const runtime::Arguments &arguments,
                                   const EmulatorOptions &emulator) {
-  runtime::Arguments command = Qemu::forFile(program, emulator).command;
+  runtime::Arguments command = Qemu::forFile(code, emulator).command;
   llvm::append_values(command, "-R", kSanitizedAddressSpace, "-L",
                       kRISCVLibraries, "-0", arguments.front(), program);
   llvm::append_range(command, llvm::drop_begin(arguments));
   return command;
 }
 
-/// Runs the program that `write` writes to the path that it is given.
-static LogicalResult runChild(const runtime::RunOptions &options, bool isRISCV,
+/// Runs the program that `write` writes to the path that it is given. The
+/// model's code is in `library`, or if that is empty, in the program.
+static LogicalResult runChild(const runtime::RunOptions &options,
+                              const std::string &library, bool isRISCV,
                               const EmulatorOptions &emulator, Location loc,
                               function_ref<LogicalResult(StringRef)> write) {
   checkEmulatorOptions(isRISCV, emulator);
@@ -56,7 +59,8 @@ static LogicalResult runChild(const runtime::RunOptions &options, bool isRISCV,
 
   runtime::Arguments arguments = spellOptions(options);
   if (isRISCV) {
-    arguments = emulate(program, arguments, emulator);
+    arguments = emulate(program, library.empty() ? program : library, arguments,
+                        emulator);
     program = arguments.front();
   }
   std::string error;
@@ -82,8 +86,8 @@ LogicalResult ingot::runSanitizedModel(const CompileOptions &compileOptions,
   FailureOr<Target> target = Target::of(module);
   if (failed(target))
     return failure();
-  return runChild(options, target->isRISCV(), emulator, module.getLoc(),
-                  [&](StringRef program) {
+  return runChild(options, /*library=*/"", target->isRISCV(), emulator,
+                  module.getLoc(), [&](StringRef program) {
                     LogicalResult written = writeOutput(module, output, program,
                                                         compiler.getTimer());
                     compiler.stopTiming();
@@ -98,7 +102,7 @@ LogicalResult ingot::runSanitizedLibrary(const LibraryInfo &library,
   Location loc = compiler.getLoc();
   // Given a bare name, the program would search the system's folders.
   std::string path = std::filesystem::absolute(options.modelPath);
-  return runChild(options, library.isRISCV, emulator, loc,
+  return runChild(options, path, library.isRISCV, emulator, loc,
                   [&](StringRef program) {
                     return writeProgram(path, library.modelName,
                                         library.sanitizer, program, loc);
