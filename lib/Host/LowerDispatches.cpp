@@ -7,6 +7,7 @@
 #include "ingot/Host/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_LOWERDISPATCHESPASS
@@ -146,15 +147,28 @@ static int64_t countBatchTableBytes(HostProgram &program) {
   return bytes;
 }
 
+/// Counts the body of a loop once, and of branches the one that has the most.
+static int64_t countDispatches(Region &region) {
+  int64_t total = 0;
+  for (Operation &op : region.getOps()) {
+    int64_t nested = 0;
+    for (Region &inner : op.getRegions())
+      nested = isa<LoopLikeOpInterface>(op)
+                   ? nested + countDispatches(inner)
+                   : std::max(nested, countDispatches(inner));
+    total += isa<DispatchOp>(op) ? 1 : nested;
+  }
+  return total;
+}
+
 static LogicalResult lowerDispatches(ModuleOp module, HostProgram &program) {
   auto schedules = getIngotDialect(module.getContext()).getKernelAttrHelper();
-  int64_t numDispatches = 0;
+  int64_t numDispatches = countDispatches(program.host.getBody());
   int64_t numFallbacks = 0;
   for (auto &[kernel, dispatches] : program.kernels) {
     for (DispatchOp dispatch : dispatches)
       if (failed(checkLowerable(kernel, dispatch)))
         return failure();
-    numDispatches += std::ssize(dispatches);
     ScheduleAttr schedule = schedules.getAttr(kernel);
     if (!schedule || schedule.getKind() == KernelKind::Generic)
       ++numFallbacks;
