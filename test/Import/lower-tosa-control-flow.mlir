@@ -38,3 +38,19 @@ func.func @loop(%x: tensor<f32>, %limit: tensor<f32>) -> tensor<f32> {
   }
   return %0 : tensor<f32>
 }
+
+// -----
+
+// CHECK-LABEL: func.func @branch_of_unknown_rank
+// CHECK: scf.if %{{.+}} -> (tensor<4xf32>)
+func.func @branch_of_unknown_rank(%condition: tensor<i1>, %x: tensor<4xf32>) -> tensor<*xf32> {
+  %0 = tosa.cond_if %condition (%a = %x) : tensor<i1> (tensor<4xf32>) -> tensor<*xf32> {
+  ^bb0(%a: tensor<*xf32>):
+    %1 = tosa.exp %a : (tensor<*xf32>) -> tensor<*xf32>
+    tosa.yield %1 : tensor<*xf32>
+  } else {
+  ^bb0(%a: tensor<*xf32>):
+    tosa.yield %a : tensor<*xf32>
+  }
+  return %0 : tensor<*xf32>
+}

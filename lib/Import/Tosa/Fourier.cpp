@@ -2,7 +2,7 @@
 //
 // A transform along one axis is a product with a matrix of roots of unity. For
 // the small images that models transform, such products on the tuned path cost
-// less code than a fast transform, and any size works.
+// less code than a fast transform, and take dynamic sizes.
 //
 //===----------------------------------------------------------------------===//
 

@@ -141,6 +141,27 @@ static LogicalResult lowerTosaOp(Operation *op, TosaBuilder &b) {
   return success();
 }
 
+/// Gives each result of `branch` the type that both sides turn out to have.
+static void refineBranchResults(scf::IfOp branch) {
+  OpBuilder b(branch.getContext());
+  b.setInsertionPointAfter(branch);
+  for (OpResult result : branch.getResults()) {
+    Type declared = result.getType();
+    OpOperand &first =
+        branch.thenYield()->getOpOperand(result.getResultNumber());
+    OpOperand &second =
+        branch.elseYield()->getOpOperand(result.getResultNumber());
+    Type found = skipCasts(first.get()).getType();
+    if (found == declared || found != skipCasts(second.get()).getType())
+      continue;
+    first.set(skipCasts(first.get()));
+    second.set(skipCasts(second.get()));
+    result.setType(found);
+    auto cast = tensor::CastOp::create(b, branch.getLoc(), declared, result);
+    result.replaceAllUsesExcept(cast, cast);
+  }
+}
+
 static LogicalResult lowerBlock(Block &block, TosaBuilder &b) {
   for (Block::iterator next = block.begin(); next != block.end();) {
     Operation *op = &*next++;
@@ -160,6 +181,8 @@ static LogicalResult lowerBlock(Block &block, TosaBuilder &b) {
         if (failed(lowerBlock(nested, inner)))
           return failure();
       }
+    if (auto branch = dyn_cast<scf::IfOp>(op))
+      refineBranchResults(branch);
   }
   return success();
 }
