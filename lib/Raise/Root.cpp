@@ -2,6 +2,7 @@
 
 #include "Root.h"
 
+#include "ingot/Dialect/IngotOps.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -75,9 +76,32 @@ static void bypassCopy(linalg::GenericOp op) {
     replaceWithReshape(b, op.getResult(0), read->source);
 }
 
+/// Returns the ops of `scope` that have only elementwise ops and views before
+/// them. Every formula has a reduction, so none can end in one of these.
+static DenseSet<Operation *> findPointwiseOps(Operation *scope) {
+  DenseSet<Operation *> found;
+  scope->walk([&](Operation *op) {
+    auto generic = dyn_cast<linalg::GenericOp>(op);
+    if (generic ? generic.getNumReductionLoops() != 0
+                : !isa<ViewOp>(op) && op->getNumOperands() != 0)
+      return;
+    WalkResult result = op->walk([&](Operation *user) {
+      return WalkResult(success(llvm::all_of(user->getOperands(), [&](Value v) {
+        Operation *producer = v.getDefiningOp();
+        return !producer || found.contains(producer) ||
+               op->isAncestor(producer);
+      })));
+    });
+    if (!result.wasInterrupted())
+      found.insert(op);
+  });
+  return found;
+}
+
 void ingot::replaceRoots(Operation *scope, function_ref<Value(Root &)> raise) {
+  DenseSet<Operation *> pointwise = findPointwiseOps(scope);
   scope->walk([&](linalg::GenericOp generic) {
-    if (!isElementwiseGeneric(generic))
+    if (pointwise.contains(generic) || !isElementwiseGeneric(generic))
       return;
     bool changed = false;
     for (Operation &op : *generic.getBody()) {
