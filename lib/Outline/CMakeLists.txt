@@ -1,1 +1,4 @@
-ingot_library(Outline Outline.cpp LINK IngotAnalysis)
+ingot_library(Outline
+  Constants.cpp
+  Outline.cpp
+  LINK IngotAnalysis)

@@ -1,5 +1,6 @@
 //===- Outline.cpp - Kernels become distinct functions --------------------===//
 
+#include "Constants.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Outline/Passes.h"
@@ -8,6 +9,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_OUTLINEPASS
@@ -211,16 +213,31 @@ struct OutlinePass : ingot::impl::OutlinePassBase<OutlinePass> {
     SmallVector<FusedOp> groups;
     getOperation().walk([&](FusedOp fused) { groups.push_back(fused); });
     KernelTable table(getOperation());
+    struct Uses {
+      SmallVector<DispatchOp> dispatches;
+      /// How many of the last inputs are lifted constants in all of them.
+      size_t constants = std::numeric_limits<size_t>::max();
+    };
+    llvm::MapVector<func::FuncOp, Uses> usesOfKernels;
     for (FusedOp fused : groups) {
       FailureOr<SmallVector<Value>> destinations = buildDestinations(fused);
       if (failed(destinations))
         return signalPassFailure();
       KernelOutliner outliner(fused);
+      IRRewriter rewriter(fused);
+      SmallVector<TypedAttr> constants = liftConstants(*outliner.kernel);
+      for (TypedAttr value : constants)
+        outliner.operands.push_back(
+            arith::ConstantOp::create(rewriter, fused.getLoc(), value));
       func::FuncOp kernel = table.intern(std::move(outliner.kernel));
-      IRRewriter(fused).replaceOpWithNewOp<DispatchOp>(
+      Uses &uses = usesOfKernels[kernel];
+      uses.constants = std::min(uses.constants, constants.size());
+      uses.dispatches.push_back(rewriter.replaceOpWithNewOp<DispatchOp>(
           fused, fused.getResultTypes(), kernel.getName(), Value(),
-          outliner.operands, *destinations);
+          outliner.operands, *destinations));
     }
+    for (auto &[kernel, uses] : usesOfKernels)
+      restoreConstants(kernel, uses.constants, uses.dispatches);
   }
 };
 } // namespace

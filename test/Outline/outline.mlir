@@ -43,3 +43,45 @@ func.func @dynamic(%x: tensor<?x10xf32>) -> tensor<?x10xf32> {
   } : tensor<?x10xf32>
   return %0 : tensor<?x10xf32>
 }
+
+// -----
+
+// Only the constant that differs becomes an argument.
+// CHECK: %[[TWO:.*]] = arith.constant 2.0
+// CHECK: ingot.dispatch @elementwise_0 ins(%{{.*}}, %[[TWO]] : tensor<8xf32>, f32)
+// CHECK: %[[THREE:.*]] = arith.constant 3.0
+// CHECK: ingot.dispatch @elementwise_0 ins(%{{.*}}, %[[THREE]] : tensor<8xf32>, f32)
+// CHECK: func.func private @elementwise_0(%{{.*}}: tensor<?xf32>, %[[SCALE:.*]]: f32)
+// CHECK:   %[[ONE:.*]] = arith.constant 1.0
+// CHECK:   arith.mulf %{{.*}}, %[[SCALE]]
+// CHECK:   arith.addf %{{.*}}, %[[ONE]]
+// CHECK-NOT: func.func
+#same = affine_map<(i) -> (i)>
+func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+  %one = arith.constant 1.0 : f32
+  %0 = ingot.fused schedule <kind = elementwise, vector_loop = 0> {
+    %empty = tensor.empty() : tensor<8xf32>
+    %y = linalg.generic {indexing_maps = [#same, #same], iterator_types = ["parallel"]}
+        ins(%x : tensor<8xf32>) outs(%empty : tensor<8xf32>) {
+    ^bb0(%in: f32, %out: f32):
+      %scale = arith.constant 2.0 : f32
+      %scaled = arith.mulf %in, %scale : f32
+      %shifted = arith.addf %scaled, %one : f32
+      linalg.yield %shifted : f32
+    } -> tensor<8xf32>
+    ingot.yield %y : tensor<8xf32>
+  } : tensor<8xf32>
+  %1 = ingot.fused schedule <kind = elementwise, vector_loop = 0> {
+    %empty = tensor.empty() : tensor<8xf32>
+    %y = linalg.generic {indexing_maps = [#same, #same], iterator_types = ["parallel"]}
+        ins(%0 : tensor<8xf32>) outs(%empty : tensor<8xf32>) {
+    ^bb0(%in: f32, %out: f32):
+      %scale = arith.constant 3.0 : f32
+      %scaled = arith.mulf %in, %scale : f32
+      %shifted = arith.addf %scaled, %one : f32
+      linalg.yield %shifted : f32
+    } -> tensor<8xf32>
+    ingot.yield %y : tensor<8xf32>
+  } : tensor<8xf32>
+  return %1 : tensor<8xf32>
+}

@@ -10,8 +10,9 @@ def OutlinePass : Pass<"ingot-outline", "::mlir::ModuleOp"> {
   let description = [{
     A kernel takes each tensor as a flat run of elements, and takes its dynamic
     sizes, the offsets of its views and its weights as arguments. So layers that
-    differ only in their data give the same function, and only one is kept.
-    The schedule becomes the function's `ingot.kernel` attribute.
+    differ only in their data give the same function, and only one is kept. Where
+    elementwise or row kernels differ only in constant terms and factors, those
+    become arguments too. The schedule becomes the function's `ingot.kernel` attribute.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
