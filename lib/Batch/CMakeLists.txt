@@ -1,8 +1,10 @@
 ingot_library(Batch
   Batch.cpp
+  Batcher.cpp
   BatchWriter.cpp
   Cases.cpp
   Coverage.cpp
+  ForwardSlices.cpp
   Job.cpp
   Pieces.cpp
   Sheet.cpp

@@ -31,7 +31,25 @@ void Coverage::claim(int64_t position, int64_t count, int64_t column,
   covered.emplace_hint(range, begin, end);
 }
 
+bool Coverage::claimWhole(const Sheet &sheet) {
+  const Stream &written = sheet.job->streams.front();
+  int64_t begin = written.origins.front().offset;
+  int64_t end = begin + 1;
+  for (auto [extent, stride] :
+       llvm::zip_equal(sheet.job->extents, written.strides))
+    (stride < 0 ? begin : end) += (extent - 1) * stride;
+  auto next = covered.lower_bound(end);
+  if (end - begin != sheet.rows * sheet.columns ||
+      (next != covered.begin() && std::prev(next)->second > begin))
+    return false;
+  Ranges free;
+  claim(begin, end - begin, 0, free);
+  return true;
+}
+
 void Coverage::add(const Sheet &sheet, SmallVectorImpl<Sheet> &visible) {
+  if (claimWhole(sheet))
+    return visible.push_back(sheet);
   const Track &track = sheet.tracks.front();
   int64_t origin = sheet.job->streams.front().origins.front().offset;
   int64_t run = track.columns.stride == 1 ? sheet.columns : 1;

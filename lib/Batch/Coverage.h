@@ -24,6 +24,9 @@ private:
   /// `column` on. Adds those that were free to `free`.
   void claim(int64_t position, int64_t count, int64_t column, Ranges &free);
 
+  /// Covers all of `sheet` at once, if it writes one run that is wholly free.
+  bool claimWhole(const Sheet &sheet);
+
   /// The end of each covered range, by its beginning. No two touch.
   std::map<int64_t, int64_t> covered;
 };

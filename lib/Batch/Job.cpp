@@ -239,9 +239,8 @@ int64_t JobWriter::write(const Node *node) {
   return steps[node] = step;
 }
 
-Job Job::of(const Trace &trace, int64_t output) {
+Job Job::of(const Trace &trace) {
   JobWriter writer(trace, nullptr, /*isTerm=*/false);
-  writer.job.output = output;
   for (const TraceLoop &loop : trace.loops)
     if (!loop.sum)
       writer.job.extents.push_back(loop.extent);

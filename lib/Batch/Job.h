@@ -48,7 +48,7 @@ struct Stream {
 struct Job {
   /// Rolls the sums of `trace` up into loops, those that were written out term
   /// by term too, so that the code does not depend on how many terms there are.
-  static Job of(const Trace &trace, int64_t output);
+  static Job of(const Trace &trace);
 
   /// Which result of the batch it writes.
   int64_t output = 0;

@@ -7,6 +7,10 @@
 
 namespace mlir::ingot::batch {
 
+/// The most elements of a small op. Past this its operands outgrow L2, and a
+/// tuned kernel's blocking is worth more than the copy that a job saves.
+constexpr int64_t kMaxSmallElements = 1 << 16;
+
 /// Says that a part of an assembled tensor is a copy of an operand.
 struct Piece {
   OpOperand *from;
@@ -14,6 +18,7 @@ struct Piece {
   View to;
 
   int64_t getNumElements() const { return product(to.sizes).getFactor(); }
+  bool isSmall() const { return getNumElements() <= kMaxSmallElements; }
 };
 
 /// Returns whether no size, stride or offset of `view` is a run-time value.

@@ -2,7 +2,6 @@
 
 #include "SmallOps.h"
 
-#include "Pieces.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -21,8 +20,8 @@ static constexpr int64_t kMaxSmallTerms = 128;
 /// About a store, a load and their share of a descriptor.
 static constexpr int64_t kCheapCycles = 7;
 
-/// The most ops in a job, cheap ones aside. It bounds the depth of recursion.
-static constexpr int64_t kMaxJobOps = 256;
+/// The longest chain of ops in a job, which bounds the depth of recursion.
+static constexpr int64_t kMaxJobDepth = 256;
 
 bool SmallOp::isCheap() const { return cost <= kCheapCycles; }
 
@@ -112,47 +111,58 @@ void SmallOps::findCandidates(Block &block) {
     for (const Element &read : nest->tail.reads)
       if (const SmallOp *producer = lookup(read.access.source))
         cost += std::min(producer->cost, kCheapCycles);
-    ops[op.getResult(0)] = &candidates.emplace_back(SmallOp{
-        op.getResult(0), std::move(*nest), std::ssize(candidates), cost});
+    ops[op.getResult(0)] = &candidates.emplace_back(
+        SmallOp{op.getResult(0), std::move(*nest), cost});
   }
 }
 
+SmallVector<OpOperand *> batch::getUsesThroughViews(Value tensor) {
+  SmallVector<OpOperand *> uses;
+  for (OpOperand &use : tensor.getUses()) {
+    if (auto view = dyn_cast<ViewOp>(use.getOwner()))
+      uses.append(getUsesThroughViews(view));
+    else
+      uses.push_back(&use);
+  }
+  return uses;
+}
+
 void SmallOps::findReaders() {
-  // A job is named by the operand that is its piece, or else by its last op.
-  using JobName = const void *;
-  DenseMap<Operation *, JobName> jobs;
-  DenseMap<JobName, int64_t> sizes;
+  struct Reader {
+    /// The operand that is the job's piece, or else the job's last op.
+    const void *job = nullptr;
+    int64_t depth = 0;
+  };
+  DenseMap<Operation *, Reader> readers;
   for (SmallOp &op : llvm::reverse(candidates)) {
-    SmallVector<OpOperand *> uses(
-        llvm::make_pointer_range(op.result.getUses()));
-    JobName job = nullptr;
+    Reader own;
     bool isWanted = true;
-    while (isWanted && !uses.empty()) {
-      OpOperand *use = uses.pop_back_val();
-      Operation *user = use->getOwner();
-      if (isa<ViewOp>(user)) {
-        llvm::append_range(uses, llvm::make_pointer_range(user->getUses()));
-        continue;
-      }
-      bool isPiece =
-          user->getBlock() == op.result.getParentBlock() &&
-          (user->hasTrait<OpTrait::ReturnLike>() || isAssembly(user));
-      JobName reader = isPiece ? use : jobs.lookup(user);
-      isWanted = reader != nullptr;
-      op.isShared |= job && job != reader;
-      job = reader;
+    bool hasSeveralJobs = false;
+    int64_t elementsRead = 0;
+    for (OpOperand *use : getUsesThroughViews(op.result)) {
+      Reader reader =
+          isPiece(*use) ? Reader{use} : readers.lookup(use->getOwner());
+      isWanted &= reader.job != nullptr;
+      hasSeveralJobs |= own.job && own.job != reader.job;
+      own = {reader.job, std::max(own.depth, reader.depth + 1)};
+      elementsRead += product(getShape(use->get())).getFactor();
     }
-    if (!isWanted || !job) {
+    if (!isWanted || !own.job) {
       forget(op.result);
       continue;
     }
-    if (!op.isShared && !op.isCheap())
-      op.isShared = ++sizes[job] > kMaxJobOps;
-    jobs[op.result.getDefiningOp()] = op.isShared ? &op : job;
+    // Jobs that each take a slice compute no more than the op did.
+    op.isShared = own.depth > kMaxJobDepth ||
+                  (hasSeveralJobs &&
+                   elementsRead > product(getShape(op.result)).getFactor());
+    readers[op.result.getDefiningOp()] = op.isShared ? Reader{&op} : own;
   }
 }
 
 SmallOps::SmallOps(Block &block) {
+  for (Operation &op : block)
+    if (isAssembly(&op) || &op == block.getTerminator())
+      assemblies.insert(&op);
   findCandidates(block);
   findReaders();
 }

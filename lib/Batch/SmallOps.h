@@ -3,26 +3,21 @@
 #ifndef INGOT_LIB_BATCH_SMALLOPS_H
 #define INGOT_LIB_BATCH_SMALLOPS_H
 
+#include "Pieces.h"
 #include "ingot/Nest/Nest.h"
 
 #include <deque>
 
 namespace mlir::ingot::batch {
 
-/// The most elements of a small op. Past this its operands outgrow L2, and a
-/// tuned kernel's blocking is worth more than the copy that a job saves.
-constexpr int64_t kMaxSmallElements = 1 << 16;
-
 /// An elementwise op or a short sum, of static size, whose result only ends up
 /// in pieces.
 struct SmallOp {
   Value result;
   Nest nest;
-  /// Orders the ops as their block does.
-  int64_t position;
   /// Roughly the cycles of one vector, with those of the small ops before it.
   int64_t cost;
-  /// Whether several jobs need it, or the one that does is full.
+  /// Whether several jobs need the same elements, or a job has no room for it.
   bool isShared = false;
 
   /// Returns whether computing an element again is no worse than storing it.
@@ -32,6 +27,9 @@ struct SmallOp {
 /// If `scalar` is an element at a fixed place, returns that as a view.
 std::optional<View> getFixedElement(Value scalar);
 
+/// Returns the uses of `tensor` and of its views, by ops other than views.
+SmallVector<OpOperand *> getUsesThroughViews(Value tensor);
+
 /// Finds the small ops of a block, in two passes over it.
 class SmallOps {
 public:
@@ -39,6 +37,11 @@ public:
 
   /// Returns the small op that produces `tensor`, or null.
   const SmallOp *lookup(Value tensor) const { return ops.lookup(tensor); }
+
+  /// Returns whether `use` makes its tensor a piece.
+  bool isPiece(OpOperand &use) const {
+    return assemblies.contains(use.getOwner());
+  }
 
   /// Leaves the op that produces `tensor` to a kernel of its own.
   void forget(Value tensor) { ops.erase(tensor); }
@@ -49,6 +52,8 @@ private:
 
   std::deque<SmallOp> candidates;
   DenseMap<Value, SmallOp *> ops;
+  /// The block's terminator counts as one.
+  DenseSet<Operation *> assemblies;
 };
 
 } // namespace mlir::ingot::batch

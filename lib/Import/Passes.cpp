@@ -18,5 +18,4 @@ void ingot::addImportPasses(OpPassManager &pm,
   pm.addNestedPass<func::FuncOp>(createWidenIntegersPass());
   pm.addNestedPass<func::FuncOp>(createLowerTosaPass());
   pm.addPass(createRefineShapesPass());
-  addNormalizePasses(pm);
 }

@@ -18,6 +18,7 @@
 #include "ingot/Tile/Passes.h"
 #include "ingot/Vectorize/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
@@ -30,11 +31,20 @@ using namespace mlir::ingot;
 namespace {
 struct StagePasses {
   Stage stage;
+  /// The IR is verified after each of these passes.
   void (*addPasses)(OpPassManager &pm, const PipelineOptions &options);
+  /// These follow, and the IR is verified once after the last. They are many
+  /// quick passes over every op of a model that is known to be valid, and
+  /// verifying it takes longer than most of them do.
+  void (*addQuickPasses)(OpPassManager &pm) = nullptr;
 
-  void addTo(OpPassManager &pm, const PipelineOptions &options) const {
-    addPasses(pm, options);
-    pm.addPass(createRecordStagePass({stage.name.str()}));
+  void addTo(OpPassManager &pm, OpPassManager &quick,
+             const PipelineOptions &options) const {
+    if (addPasses)
+      addPasses(pm, options);
+    if (addQuickPasses)
+      addQuickPasses(quick);
+    quick.addPass(createRecordStagePass({stage.name.str()}));
   }
 };
 } // namespace
@@ -43,12 +53,15 @@ static constexpr StagePasses kStages[] = {
     {{"import", "linalg ops on tensors, views and weights"},
      [](OpPassManager &pm, const PipelineOptions &options) {
        addImportPasses(pm, options.dimensions);
-     }},
+     },
+     addNormalizePasses},
     {{"raise",
       "softmax, norms and attention are single ops; constants are folded"},
-     [](OpPassManager &pm, const PipelineOptions &) { addRaisePasses(pm); }},
+     nullptr,
+     addRaisePasses},
     {{"fuse", "each computation is in an ingot.fused"},
      [](OpPassManager &pm, const PipelineOptions &) {
+       pm.addNestedPass<func::FuncOp>(createForwardSlicesPass());
        pm.addNestedPass<func::FuncOp>(createBatchPass());
        pm.addNestedPass<func::FuncOp>(createSplitConcatsPass());
        pm.addNestedPass<func::FuncOp>(createFusePass());
@@ -68,7 +81,7 @@ static constexpr StagePasses kStages[] = {
      [](OpPassManager &pm, const PipelineOptions &) {
        pm.addNestedPass<func::FuncOp>(createTilePass());
        pm.addNestedPass<func::FuncOp>(createLowerGenericKernelPass());
-       pm.addNestedPass<func::FuncOp>(createCSEPass());
+       pm.addNestedPass<func::FuncOp>(createMergeDuplicatesPass());
      }},
     {{"plan", "the host function dispatches tables of kernels over one arena"},
      [](OpPassManager &pm, const PipelineOptions &options) {
@@ -121,11 +134,20 @@ static LogicalResult runStages(ModuleOp module, ArrayRef<StagePasses> stages,
   // A pass manager for each stage lets the timing name them. As in a single
   // one, every dialect is loaded before the first pass runs.
   MLIRContext *context = module.getContext();
-  std::deque<PassManager> managers;
+  struct Managers {
+    explicit Managers(MLIRContext *context) : first(context), quick(context) {
+      quick.enableVerifier(false);
+    }
+    PassManager first;
+    PassManager quick;
+  };
+  std::deque<Managers> managers;
   DialectRegistry dialects;
   for (const StagePasses &passes : stages) {
-    passes.addTo(managers.emplace_back(context), options);
-    managers.back().getDependentDialects(dialects);
+    auto &[first, quick] = managers.emplace_back(context);
+    passes.addTo(first, quick, options);
+    first.getDependentDialects(dialects);
+    quick.getDependentDialects(dialects);
   }
   context->appendDialectRegistry(dialects);
   for (StringRef name : dialects.getDialectNames())
@@ -133,8 +155,11 @@ static LogicalResult runStages(ModuleOp module, ArrayRef<StagePasses> stages,
 
   for (auto [passes, manager] : llvm::zip_equal(stages, managers)) {
     TimingScope timing = timer.nest(passes.stage.name);
-    manager.enableTiming(timing);
-    if (failed(manager.run(module)))
+    manager.first.enableTiming(timing);
+    manager.quick.enableTiming(timing);
+    if (failed(manager.first.run(module)) ||
+        failed(manager.quick.run(module)) ||
+        (passes.addQuickPasses && failed(verify(module))))
       return failure();
   }
   return success();
@@ -186,5 +211,5 @@ void ingot::registerPasses() {
   for (const StagePasses &passes : kStages)
     PassPipelineRegistration<>(
         ("ingot-stage-" + passes.stage.name).str(), passes.stage.summary,
-        [&passes](OpPassManager &pm) { passes.addTo(pm, {}); });
+        [&passes](OpPassManager &pm) { passes.addTo(pm, pm, {}); });
 }

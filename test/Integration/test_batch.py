@@ -12,9 +12,13 @@ from harness import TARGETS, THREADS, Harness
 
 MAX_CODE_BYTES = 8192
 
+# All that the arena may hold, with no temporary in it.
+STATUS_BYTES = 64
+
 
 def assert_one_dispatch(report):
-    assert (report["dispatches"], report["arena_bytes"]) == (1, 0)
+    assert report["dispatches"] == 1
+    assert report["arena_bytes"] <= STATUS_BYTES
 
 
 def permutation(count, sizes, largest_group, order, element="f64"):
@@ -174,6 +178,53 @@ def test_chained_products_take_one_batch_for_each_level(harness):
         parts.append(reshape(matmul(inner, g.weight(1, n + 1, 4)), -1))
     g.output("y", concat(parts, 0))
     assert harness.check_tuned(g)["dispatches"] == 2
+
+
+def test_blocks_accumulate_into_a_running_result(harness):
+    """Each product starts from a slice of the result so far, and some slices come up again."""
+    g, random = Graph(), np.random.default_rng(0)
+    x, result = g.random(40, 40), g.random(24, 30)
+    for step in range(14):
+        row, column = divmod(step % 9, 3)
+        start, sizes = [8 * row, 10 * column], [8 - row, 10 - 3 * column]
+        depth = int(random.integers(2, 9))
+        left = tensor.extract_slice(x, [step, 0], [sizes[0], depth])
+        right = tensor.extract_slice(x, [0, step], [depth, sizes[1]])
+        old = tensor.extract_slice(result, start, sizes)
+        result = tensor.insert_slice(linalg.einsum("mk,kn->mn", left, right, old), result, start)
+    g.output("y", result)
+    assert_one_dispatch(harness.check_tuned(g))
+
+
+def test_groups_mixed_by_a_matrix_product(harness):
+    """Each group is stacked by one batch, and multiplied and put in place by the next."""
+    g, groups = Graph(), blocks.draw_groups(36, [2, 3], 3, 4)
+    x = g.random(blocks.total_length(groups))
+    result = tensor.empty(x)
+    for group in groups:
+        moved = [transpose(blocks.read_block(x, at, group.shape), 2, 0, 1) for at in group.reads]
+        stack = concat([reshape(block, 1, 1, -1) for block in moved], 1)
+        mixed = matmul(g.constant(group.weights[None]), stack)
+        for row, start in enumerate(group.writes):
+            block = reshape(slice_(mixed, [0, row, 0], [1, 1, group.length]), -1)
+            result = tensor.insert_slice(block, result, [start])
+    g.output("y", result)
+    assert harness.check_tuned(g)["dispatches"] == 2
+
+
+def test_a_batch_reads_another(harness):
+    g, groups = Graph(), blocks.draw_groups(20, [2, 3], 3, 3)
+    x = g.random(blocks.total_length(groups), element="f64")
+    g.output("y", blocks.permute(blocks.permute(x, groups, (1, 2, 0)), groups, (0, 2, 1)))
+    assert harness.check_tuned(g)["dispatches"] == 2
+
+
+def test_kernels_that_differ_in_a_constant_are_one(harness):
+    g = Graph()
+    for scale in (0.5, 3, -2):
+        g.output(str(scale), layers.softmax(g.random(5, 33) * scale + 1))
+    report = harness.check_tuned(g)
+    assert (report["kernels"], report["dispatches"]) == (1, 3)
 
 
 def test_large_and_dynamic_ops_keep_their_kernels(harness):

@@ -5,6 +5,26 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ForwardSlicesPass : Pass<"ingot-forward-slices", "::mlir::func::FuncOp"> {
+  let summary = "Let a slice of a chain of insertions read where its data was";
+  let description = [{
+    A small view from the middle of a chain of static `tensor.insert_slice`s
+    reads the chain's first destination if no insertion so far has touched it,
+    or the inserted tensor if one insertion wrote all of it. So updates of
+    different blocks of one tensor no longer depend on each other. An insertion
+    goes if a later one has the same place, and nothing reads the chain between.
+
+    ```mlir
+    %1 = tensor.insert_slice %a into %0[0] [4] [1] : ...
+    %2 = tensor.insert_slice %b into %1[4] [4] [1] : ...
+    %old = ingot.view %2 offset [8] sizes [4] strides [1] : ...  // reads %0
+    %new = ingot.view %2 offset [0] sizes [4] strides [1] : ...  // becomes %a
+    %3 = tensor.insert_slice %c into %2[8] [4] [1] : ...
+    ```
+  }];
+  let dependentDialects = ["::mlir::ingot::IngotDialect"];
+}
+
 def BatchPass : Pass<"ingot-batch", "::mlir::func::FuncOp"> {
   let summary = "Run many small independent computations from one table";
   let description = [{

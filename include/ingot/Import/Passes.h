@@ -11,8 +11,8 @@ namespace mlir::ingot {
 #define GEN_PASS_REGISTRATION
 #include "ingot/Import/Passes.h.inc"
 
-/// Adds the passes that take a module, as a converter writes it, to the normal
-/// form. Each of `dimensions` is `NAME=N` or `NAME=LOW:HIGH`.
+/// Adds the passes that take a module, as a converter writes it, to ops that
+/// can be normalized. Each of `dimensions` is `NAME=N` or `NAME=LOW:HIGH`.
 void addImportPasses(OpPassManager &pm, ArrayRef<std::string> dimensions);
 
 } // namespace mlir::ingot
