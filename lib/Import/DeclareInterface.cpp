@@ -238,13 +238,13 @@ static InterfaceAttr describeEntry(func::FuncOp entry,
   for (auto [name, type, indices] :
        llvm::zip(inputNames, entry.getArgumentTypes(), dimensionsOfInput))
     inputs.push_back(makePort(
-        name, type, bool(entry.getArgAttr(inputs.size(), "onnx.unsigned")),
+        name, type, entry.getArgAttr(inputs.size(), "onnx.unsigned") != nullptr,
         indices));
   SmallVector<Attribute> outputs;
   for (auto [name, type] : llvm::zip(outputNames, getOutputTypes(entry)))
     outputs.push_back(makePort(
-        name, type, bool(entry.getResultAttr(outputs.size(), "onnx.unsigned")),
-        {}));
+        name, type,
+        entry.getResultAttr(outputs.size(), "onnx.unsigned") != nullptr, {}));
   return InterfaceAttr::get(context, b.getArrayAttr(inputs),
                             b.getArrayAttr(outputs),
                             b.getArrayAttr(dimensions));

@@ -161,13 +161,21 @@ Tensor OnnxBuilder::crop(Tensor x, Shape &low, Shape &high) {
   for (int64_t axis : llvm::seq(x.getRank())) {
     if (sizes.isAtMost(0, low[axis]) && sizes.isAtMost(0, high[axis]))
       continue;
-    Extent start = sizes.max(low[axis] * -1, 0);
-    Extent size = sizes.add(sizes.subtract(x.getSize(axis), start),
-                            sizes.min(high[axis], 0));
-    requireAtLeast(size, 0, "the size that cropping leaves");
-    x = slice(x, axis, start, size);
-    low[axis] = sizes.max(low[axis], 0);
-    high[axis] = sizes.max(high[axis], 0);
+    Extent size = x.getSize(axis);
+    Extent total = sizes.add(size, sizes.add(low[axis], high[axis]));
+    requireAtLeast(total, 0, "the size that cropping leaves");
+    if (sizes.isAtMost(low[axis], 0) && sizes.isAtMost(high[axis], 0)) {
+      x = slice(x, axis, low[axis] * -1, total);
+      low[axis] = high[axis] = 0;
+      continue;
+    }
+    // A crop at one end may reach into the padding at the other.
+    Extent start = sizes.min(sizes.max(low[axis] * -1, 0), size);
+    low[axis] = sizes.min(sizes.max(low[axis], 0), total);
+    Extent rest = sizes.subtract(total, low[axis]);
+    Extent kept = sizes.min(sizes.subtract(size, start), rest);
+    x = slice(x, axis, start, kept);
+    high[axis] = sizes.subtract(rest, kept);
   }
   return x;
 }

@@ -16,7 +16,7 @@ struct Tensor {
   Value value;
   Type element;
 
-  explicit operator bool() const { return bool(value); }
+  explicit operator bool() const { return value != nullptr; }
   int64_t getRank() const {
     return cast<ShapedType>(value.getType()).getRank();
   }

@@ -49,7 +49,7 @@ Type from_onnx::getElementType(Builder &b, int64_t dataType) {
                          !digits.getAsInteger(10, bits) && bits >= 8)
     type = isUnsigned ? b.getIntegerType(bits, /*isSigned=*/false)
                       : b.getIntegerType(bits);
-  require(bool(type), "tensors of " + name + " are not supported");
+  require(type != nullptr, "tensors of " + name + " are not supported");
   return type;
 }
 

@@ -16,7 +16,8 @@ static constexpr int64_t kMaxKnownElements = 1 << 16;
 static constexpr int64_t kMaxCount = std::numeric_limits<int32_t>::max();
 
 Tensor Node::input(size_t index) const {
-  require(bool(optional(index)), "input " + Twine(index) + " is missing");
+  require(static_cast<bool>(optional(index)),
+          "input " + Twine(index) + " is missing");
   return inputs[index];
 }
 

@@ -88,7 +88,8 @@ void Scope::lowerNode(OnnxBuilder &b, const proto::Node &message) try {
   for (auto [name, result] : llvm::zip(message.outputs, node.getOutputs())) {
     if (name.empty())
       continue;
-    require(bool(result), "its output '" + name + "' is not supported");
+    require(static_cast<bool>(result),
+            "its output '" + name + "' is not supported");
     require(values.try_emplace(name, result).second,
             "its output '" + name + "' is already defined");
   }
@@ -115,7 +116,8 @@ Tensors Scope::lower(OnnxBuilder &b, const proto::Graph &graph,
   Tensors outputs;
   for (const proto::ValueInfo &output : graph.outputs) {
     outputs.push_back(lookup(b, output.name));
-    require(bool(outputs.back()), "the output '" + output.name + "' is absent");
+    require(static_cast<bool>(outputs.back()),
+            "the output '" + output.name + "' is absent");
   }
   return outputs;
 }

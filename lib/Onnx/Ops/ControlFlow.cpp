@@ -186,7 +186,7 @@ void lowerLoop(Node &node, OnnxBuilder &b) {
   } else {
     states = buildRecurrence(
         b, count, states,
-        [&](OnnxBuilder &at, Extent number, ArrayRef<Tensor> now) {
+        [&](OnnxBuilder &at, const Extent &number, ArrayRef<Tensor> now) {
           return lowerLoopStep(node, at, at.getIndex(number), now);
         });
   }
@@ -211,7 +211,7 @@ void lowerScan(Node &node, OnnxBuilder &b) {
 
   Tensors results = buildRecurrence(
       b, count, states,
-      [&](OnnxBuilder &at, Extent number, ArrayRef<Tensor> now) {
+      [&](OnnxBuilder &at, const Extent &number, ArrayRef<Tensor> now) {
         Tensors inputs(now);
         for (auto [sequence, axis] : llvm::zip(sequences, axes))
           inputs.push_back(at.pick(sequence, axis, number));

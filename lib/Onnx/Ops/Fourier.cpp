@@ -10,8 +10,8 @@ using namespace mlir::ingot::from_onnx;
 
 /// Transforms the last axis but one of `x`, whose last holds a real part and
 /// perhaps an imaginary one. The sums are in f64, since their terms cancel.
-static Tensor transform(OnnxBuilder &b, Tensor x, const Extent &length,
-                        bool isInverse, bool isOneSided) {
+static Tensor transformRows(OnnxBuilder &b, Tensor x, const Extent &length,
+                            bool isInverse, bool isOneSided) {
   int64_t parts = x.getStaticSize(-1);
   require(x.isFloat() && (parts == 1 || parts == 2),
           "expected floats, with one or two along the last axis");
@@ -64,7 +64,7 @@ void lowerDFT(Node &node, OnnxBuilder &b) {
   Axes order = getAxesFrom(x, 0);
   std::swap(order[axis], order.end()[-2]);
   node.set(b.transpose(
-      transform(b, b.transpose(x, order), length, isInverse, isOneSided),
+      transformRows(b, b.transpose(x, order), length, isInverse, isOneSided),
       order));
 }
 
@@ -88,8 +88,8 @@ void lowerSTFT(Node &node, OnnxBuilder &b) {
         b.map(x.element,
               {frames, b.alignWith(node.input(2), frames, 2, "the window")},
               [](Scalars e) { return e[0] * e[1]; });
-  node.set(transform(b, frames, length, /*isInverse=*/false,
-                     node.getFlag("onesided", true)));
+  node.set(transformRows(b, frames, length, /*isInverse=*/false,
+                         node.getFlag("onesided", true)));
 }
 
 } // namespace mlir::ingot::from_onnx

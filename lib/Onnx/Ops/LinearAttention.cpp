@@ -43,8 +43,8 @@ void lowerLinearAttention(Node &node, OnnxBuilder &b) {
 
   StringRef rule = node.getChoice("update_rule",
                                   {"gated_delta", "linear", "gated", "delta"});
-  require(rule.contains("gated") == bool(node.optional(4)) &&
-              rule.contains("delta") == bool(node.optional(5)),
+  require(rule.contains("gated") == static_cast<bool>(node.optional(4)) &&
+              rule.contains("delta") == static_cast<bool>(node.optional(5)),
           "the inputs decay and beta do not suit the rule '" + rule + "'");
   Tensor decay;
   Tensor rate;
@@ -60,7 +60,8 @@ void lowerLinearAttention(Node &node, OnnxBuilder &b) {
                     ? b.expect(node.input(3), shape, "the past state")
                     : b.fill(shape, query.element, 0);
 
-  auto step = [&](OnnxBuilder &at, Extent time, ArrayRef<Tensor> states) {
+  auto step = [&](OnnxBuilder &at, const Extent &time,
+                  ArrayRef<Tensor> states) {
     Tensor state = states.front();
     Tensor k = at.pick(key, 2, time);
     Tensor update = at.unsqueeze(at.pick(value, 2, time), 2);

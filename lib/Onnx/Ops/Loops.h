@@ -24,7 +24,8 @@ Value buildWrite(OnnxBuilder &b, Value tensor, Scalars indices, Scalar element);
 
 /// Computes one step of a recurrence from its number and the states. Returns
 /// the next states, and then any other outputs.
-using Step = function_ref<Tensors(OnnxBuilder &, Extent, ArrayRef<Tensor>)>;
+using Step =
+    function_ref<Tensors(OnnxBuilder &, const Extent &, ArrayRef<Tensor>)>;
 
 /// Builds a loop of `count` steps, whose states keep their shapes. Returns the
 /// last states, and then each other output, stacked along a new first axis.

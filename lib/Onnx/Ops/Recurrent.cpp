@@ -134,7 +134,7 @@ static Tensors runCell(OnnxBuilder &b, const Cell &cell, Tensor inputs,
   Extent steps = inputs.getSize(1);
   Tensors results = buildRecurrence(
       b, steps, initial,
-      [&](OnnxBuilder &at, Extent step, ArrayRef<Tensor> states) {
+      [&](OnnxBuilder &at, const Extent &step, ArrayRef<Tensor> states) {
         Extent time = isReversed
                           ? at.sizes.subtract(at.sizes.add(steps, -1), step)
                           : step;
