@@ -92,6 +92,38 @@ static void decomposePad(tensor::PadOp op) {
       .matchAndRewrite(op, patternRewriter);
 }
 
+/// Upstream's decomposition composes each offset as one affine expression of
+/// all the sizes before it, which takes cubic time.
+static void decomposeConcat(RewriterBase &rewriter, tensor::ConcatOp op) {
+  Location loc = op.getLoc();
+  auto axis = static_cast<int64_t>(op.getDim());
+  SmallVector<OpFoldResult> starts;
+  Value end = Extent(0).buildValue(rewriter, loc);
+  for (Value input : op.getInputs()) {
+    starts.push_back(getAsOpFoldResult(end));
+    end = rewriter.createOrFold<arith::AddIOp>(
+        loc, end, Extent::of(input, axis).buildValue(rewriter, loc));
+  }
+  RankedTensorType type = op.getResultType();
+  SmallVector<Value> sizes;
+  for (int64_t other : llvm::seq(type.getRank()))
+    if (type.isDynamicDim(other))
+      sizes.push_back(other == axis ? end
+                                    : Extent::of(op.getInputs().front(), other)
+                                          .buildValue(rewriter, loc));
+
+  Value whole = tensor::EmptyOp::create(rewriter, loc, type, sizes);
+  SmallVector<OpFoldResult> offsets(type.getRank(), rewriter.getIndexAttr(0));
+  SmallVector<OpFoldResult> strides(type.getRank(), rewriter.getIndexAttr(1));
+  for (auto [input, start] : llvm::zip_equal(op.getInputs(), starts)) {
+    offsets[axis] = start;
+    whole = tensor::InsertSliceOp::create(
+        rewriter, loc, input, whole, offsets,
+        tensor::getMixedSizes(rewriter, loc, input), strides);
+  }
+  rewriter.replaceOp(op, whole);
+}
+
 /// Rewrites the ops whose replacements hold named linalg ops.
 static LogicalResult decomposeLayoutOp(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
@@ -104,14 +136,8 @@ static LogicalResult decomposeLayoutOp(RewriterBase &rewriter, Operation *op) {
   if (auto pad = dyn_cast<tensor::PadOp>(op))
     if (hidesSize(pad) || !pad.getConstantPaddingValue())
       decomposePad(pad);
-  if (auto concat = dyn_cast<tensor::ConcatOp>(op);
-      concat && hidesSize(concat)) {
-    FailureOr<SmallVector<Value>> inserted =
-        concat.decomposeOperation(rewriter);
-    if (failed(inserted))
-      return failure();
-    rewriter.replaceOp(concat, *inserted);
-  }
+  if (auto concat = dyn_cast<tensor::ConcatOp>(op); concat && hidesSize(concat))
+    decomposeConcat(rewriter, concat);
   return success();
 }
 

@@ -25,6 +25,7 @@ ingot_library(Output
   Model.cpp
   ObjectCode.cpp
   Output.cpp
+  Oversized.cpp
   Parts.cpp
   ProcessorCheck.cpp
   Program.cpp

@@ -5,6 +5,7 @@
 #include "BackEnd.h"
 #include "FrameSizes.h"
 #include "Instrumentation.h"
+#include "Oversized.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
@@ -16,6 +17,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 
 using namespace mlir;
@@ -89,16 +91,22 @@ void CodeGenerator::optimize(llvm::Module &code,
   tuning.SLPVectorization = false;
   tuning.CallGraphProfile = false;
 
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptNoneInstrumentation skipOversized(/*DebugLogging=*/false);
+  skipOversized.registerCallbacks(callbacks);
+
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder passes(machine.get(), tuning);
+  llvm::PassBuilder passes(machine.get(), tuning, /*PGOOpt=*/std::nullopt,
+                           &callbacks);
   passes.registerLoopAnalyses(loops);
   passes.registerFunctionAnalyses(functions);
   passes.registerCGSCCAnalyses(callGraph);
   passes.registerModuleAnalyses(modules);
   passes.crossRegisterProxies(loops, functions, callGraph, modules);
+  markOversized(code, modules);
   llvm::ModulePassManager pipeline =
       passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
   if (sanitizer)
@@ -159,6 +167,8 @@ CodeGenerator::generate(llvm::Module &code, llvm::CodeGenFileType type) const {
   llvm::LLVMContext &context = code.getContext();
   context.setDiagnosticHandler(std::make_unique<BackEndDiagnostics>(errors));
 
+  if (needsQuickBackEnd(code))
+    machine->setOptLevel(llvm::CodeGenOptLevel::None);
   MachineCode result;
   {
     llvm::raw_svector_ostream os(result.bytes);

@@ -2,6 +2,7 @@
 
 #include "Parts.h"
 
+#include "Oversized.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/SetVector.h"
@@ -101,17 +102,21 @@ SmallVector<OwningOpRef<ModuleOp>> ingot::splitOffKernels(ModuleOp module) {
     if (std::optional<MovableKernel> kernel = references.getKernel(function))
       kernels.push_back(std::move(*kernel));
 
+  int64_t hostOps = 0;
+  module.walk([&](Operation *) { ++hostOps; });
+  for (const MovableKernel &kernel : kernels)
+    hostOps -= kernel.ops;
+  bool hostKeepsSome = hostOps <= kMaxHostInstructions;
+
   SmallVector<OwningOpRef<ModuleOp>> parts;
-  MutableArrayRef<MovableKernel> rest = kernels;
-  int64_t ops = 0;
-  for (size_t count = 1; count < rest.size(); ++count) {
-    ops += rest[count - 1].ops;
-    if (ops < kMinOpsInPart)
-      continue;
+  for (MutableArrayRef<MovableKernel> rest = kernels; !rest.empty();) {
+    size_t count = 0;
+    for (int64_t ops = 0; ops < kMinOpsInPart && count < rest.size(); ++count)
+      ops += rest[count].ops;
+    if (count == rest.size() && hostKeepsSome)
+      break;
     parts.push_back(moveToPart(rest.take_front(count), module.getLoc()));
     rest = rest.drop_front(count);
-    ops = 0;
-    count = 0;
   }
   return parts;
 }
