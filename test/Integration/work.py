@@ -28,8 +28,9 @@ class Work:
         return int(self.blocks.sum())
 
     def outgrowing(self, smaller: "Work", factor: float) -> "Work":
-        """Keeps the blocks that do over `factor` times as much as in `smaller`."""
-        return Work(np.where(self.blocks > factor * smaller.blocks, self.blocks, 0))
+        """Keeps the blocks that `smaller` ran too, and that do over `factor` times as much."""
+        grew = (smaller.blocks > 0) & (self.blocks > factor * smaller.blocks)
+        return Work(np.where(grew, self.blocks, 0))
 
 
 class WorkCounter:
@@ -51,11 +52,13 @@ class WorkCounter:
     def close(self) -> None:
         self._process.communicate()
 
-    def compile(self, model: str, target: str = "x86-64-v3") -> Work:
+    def compile(self, model: str, target: str = "x86-64-v3", with_llvm: bool = False) -> Work:
+        """LLVM overflows qemu's cache of translations, which costs some ten seconds each time."""
         path = self._folder / "model.mlir"
         path.write_text(model)
         before = self._table["runs"].copy()
-        print(target, path, file=self._process.stdin, flush=True)
+        extent = "library" if with_llvm else "passes"
+        print(target, extent, path, file=self._process.stdin, flush=True)
         assert self._process.stdout.readline(), "the compiler failed"
         return Work((self._table["runs"] - before) * self._table["instructions"])
 

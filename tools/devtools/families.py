@@ -107,6 +107,7 @@ def insertion_chain(g: Graph, ops: int) -> Value:
 
 @_family
 def dynamic_concat(g: Graph, ops: int) -> Value:
+    """Each piece starts at a sum of run-time sizes."""
     x = g.random(Dynamic(2), 16)
     return concat([x] * ops, 0)
 
@@ -120,14 +121,14 @@ def constant_chain(g: Graph, ops: int) -> Value:
 
 @_family
 def size_chain(g: Graph, ops: int) -> Value:
-    """The size of a slice has a factor that is squared again and again."""
+    """The size of a slice comes from a long computation on indices."""
     x = g.random(Dynamic(4), 16)
-    (rows, _), one = tensor.sizes_of(x), tensor.index(g, "arith.constant 1 : index", 1)
+    rows = tensor.sizes_of(x)[0]
     assert isinstance(rows, tensor.Index)
-    factor = tensor.index(g, f"arith.minsi {rows.name}, {one.name} : index", 1)
-    for _ in range(ops):
-        factor = tensor.index(g, f"arith.muli {factor.name}, {factor.name} : index", 1)
-    size = tensor.index(g, f"arith.muli {factor.name}, {rows.name} : index", rows)
+    size = rows
+    for _ in range(ops // 2):
+        size = tensor.index(g, f"arith.addi {size.name}, {rows.name} : index", 2 * rows)
+        size = tensor.index(g, f"arith.minsi {size.name}, {rows.name} : index", rows)
     return tensor.extract_slice(x, [0, 0], [size, 16]) * 0.5
 
 
@@ -160,6 +161,13 @@ def wide_concat(g: Graph, ops: int) -> Value:
 
 
 @_family
+def wide_dynamic_concat(g: Graph, ops: int) -> Value:
+    """With a dynamic size, the pieces are not batched."""
+    x = g.random(1, Dynamic(4), 8)
+    return concat([matmul(x, g.weight(1, 8, 8)) for _ in range(ops)], 2)
+
+
+@_family
 def many_slices(g: Graph, ops: int) -> Value:
     x = g.random(ops // 3, 16)
     rows = [reduce("max", slice_(x, [i, 0], [1, 16])) for i in range(ops // 3)]
@@ -172,8 +180,14 @@ def many_inputs(g: Graph, ops: int) -> Value:
 
 
 @_family
+def many_small_outputs(g: Graph, ops: int) -> list[Value]:
+    x = g.random(1, 4, 8)
+    return [matmul(x, g.weight(1, 8, 8)) for _ in range(ops)]
+
+
+@_family
 def many_outputs(g: Graph, ops: int) -> list[Value]:
-    results = [g.random(1, 4, 8)]
+    results = [g.random(1, Dynamic(4), 8)]
     for _ in range(ops):
         results.append(_product(results[-1]))
     return results[1:]
@@ -236,14 +250,14 @@ def branch_chain(g: Graph, ops: int) -> Value:
 
 @_family
 def nested_branches(g: Graph, ops: int) -> Value:
-    """Each branch holds 30 ops, and the next branch."""
-    conditions = g.input(np.ones(ops // 32), "i1")
+    """Each branch holds 126 ops, and the next branch."""
+    conditions = g.input(np.ones(ops // 128 + 1), "i1")
 
     def nest(x: Value, depth: int) -> Value:
-        if depth == ops // 32:
+        if depth == len(conditions.data):
             return x
         condition = tensor.extract_slice(conditions, [depth], [1])
-        return _branch(reshape(condition), lambda: nest(_repeat(30, x, _product), depth + 1), x)
+        return _branch(reshape(condition), lambda: nest(_repeat(126, x, _product), depth + 1), x)
 
     return nest(g.random(1, 4, 8), 0)
 
@@ -253,5 +267,7 @@ def distinct_kernels(g: Graph, ops: int) -> Value:
     """Every 40 ops have constants of their own, so nothing is shared and LLVM sees all."""
     x = g.random(1, 4, 8)
     for i in range(ops // 40):
-        x = _repeat(20, _product(x), lambda x, i=i: x * 0.5 + 1 / (i + 3))  # type: ignore[misc]
+        x = _product(x)
+        for _ in range(20):
+            x = x * 0.5 + 1 / (i + 3)
     return x
