@@ -5,6 +5,7 @@
 #include "ingot/Host/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_ADDSTATUSPASS
@@ -34,6 +35,21 @@ static Value buildStatusWord(func::FuncOp host) {
     b.setInsertionPoint(exit);
     exit.setOperand(0, memref::LoadOp::create(b, loc, word, zero));
   }
+  // A kernel that has stopped leaves any values, on which a loop may never end.
+  // One that has clamped an index went on.
+  host.walk([&](scf::ConditionOp next) {
+    b.setInsertionPoint(next);
+    Value status = memref::LoadOp::create(b, loc, word, zero);
+    auto is = [&](ingot_status code) {
+      return arith::CmpIOp::create(b, loc, arith::CmpIPredicate::eq, status,
+                                   buildStatus(b, loc, code));
+    };
+    Value isOk = is(INGOT_OK);
+    Value isWell =
+        arith::OrIOp::create(b, loc, isOk, is(INGOT_ERROR_INDEX_RANGE));
+    next.getConditionMutable().assign(
+        arith::AndIOp::create(b, loc, next.getCondition(), isWell));
+  });
   return word;
 }
 

@@ -57,19 +57,26 @@ void ingot::supplyExecutor(EntryPoint &b, Value executor) {
 
 void ingot::supplyArena(EntryPoint &b, Value arena, Value bytes, Value needed,
                         int64_t reserved) {
+  // A model without buffers can do without the stamp too, at a cost in time.
+  Value skipped = b.buildConstant(reserved);
+  Value address = LLVM::PtrToIntOp::create(b, b.getI64Type(), arena);
+  Value buffers = LLVM::SubOp::create(b, needed, skipped);
+  Value given = LLVM::OrOp::create(b, address, bytes);
+  needed = LLVM::SelectOp::create(
+      b, b.buildIsNonzero(LLVM::OrOp::create(b, given, buffers)), needed,
+      buffers);
+
   b.requirePointer(arena, needed);
   b.failIf(LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ult, bytes, needed),
            INGOT_ERROR_ARENA_TOO_SMALL);
-  Value address = LLVM::PtrToIntOp::create(b, b.getI64Type(), arena);
   Value misaligned = b.buildIsNonzero(
       LLVM::AndOp::create(b, address, b.buildConstant(kBufferAlignment - 1)));
   b.failIf(LLVM::AndOp::create(b, misaligned, b.buildIsNonzero(needed)),
            INGOT_ERROR_ARENA_MISALIGNED);
-  Value skipped = b.buildConstant(reserved);
   b.supply(
       Role::Arena,
       LLVM::GEPOp::create(b, arena.getType(), b.getI8Type(), arena, skipped),
-      LLVM::SubOp::create(b, needed, skipped));
+      buffers);
 }
 
 /// Supplies the tensor at `index` of `pointers`.

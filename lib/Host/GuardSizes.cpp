@@ -25,8 +25,9 @@ static void guardSizes(func::FuncOp function) {
   // operands, such as the unused side of a select, may wrap.
   for (size_t next = 0; next < trusted.size(); ++next) {
     Operation *op = trusted[next].getDefiningOp();
-    if (op && (mayOverflow(op) ||
-               isa<arith::CmpIOp, arith::AndIOp, arith::OrIOp>(op)))
+    if (op &&
+        (mayOverflow(op) || isa<arith::CmpIOp, arith::AndIOp, arith::OrIOp,
+                                arith::MaxSIOp, arith::CeilDivSIOp>(op)))
       trusted.insert_range(op->getOperands());
   }
   for (Value value : trusted)

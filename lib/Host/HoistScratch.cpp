@@ -42,6 +42,13 @@ static FailureOr<Value> buildLineCount(OpBuilder &b, Recomputation &sizes,
       loc, unrounded, Extent(kBufferAlignment).buildValue(b, loc));
 }
 
+static bool isGeneric(func::FuncOp kernel) {
+  ScheduleAttr schedule = getIngotDialect(kernel.getContext())
+                              .getKernelAttrHelper()
+                              .getAttr(kernel);
+  return schedule && schedule.getKind() == KernelKind::Generic;
+}
+
 static bool mayRunInParallel(DispatchOp dispatch) {
   if (!dispatch.getTasks())
     return false;
@@ -68,6 +75,10 @@ static LogicalResult hoistScratch(func::FuncOp host, func::FuncOp kernel,
     FailureOr<Value> count = buildLineCount(b, atEntry, alloc);
     if (failed(count))
       return failure();
+    // A negative size in the model's own code must not shrink its neighbours.
+    if (allocs.size() > 1 && isGeneric(kernel))
+      count = b.createOrFold<arith::MaxSIOp>(loc, *count,
+                                             Extent(0).buildValue(b, loc));
     offsets.push_back(b.createOrFold<arith::MulIOp>(loc, lines, line));
     lines = b.createOrFold<arith::AddIOp>(loc, lines, *count);
   }

@@ -4,6 +4,7 @@
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Normalize/Passes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -23,29 +24,80 @@ static Value buildComparison(ImplicitLocOpBuilder &b,
                                rhs.buildValue(b, b.getLoc()));
 }
 
+/// Builds the least and the greatest value of `index`, which may divide, over
+/// loops of `extents`. Where a loop occurs twice they may be too far apart.
+static std::pair<Value, Value> buildInterval(ImplicitLocOpBuilder &b,
+                                             AffineExpr index,
+                                             ArrayRef<Extent> extents) {
+  auto build = [&](const Extent &x) { return x.buildValue(b, b.getLoc()); };
+  if (auto loop = dyn_cast<AffineDimExpr>(index))
+    return {build(0), b.createOrFold<arith::SubIOp>(
+                          build(extents[loop.getPosition()]), build(1))};
+  if (auto constant = dyn_cast<AffineConstantExpr>(index))
+    return {build(constant.getValue()), build(constant.getValue())};
+
+  auto binary = cast<AffineBinaryOpExpr>(index);
+  auto [low, high] = buildInterval(b, binary.getLHS(), extents);
+  auto [by, byHigh] = buildInterval(b, binary.getRHS(), extents);
+  auto sorted = [&](Value lhs, Value rhs) -> std::pair<Value, Value> {
+    return {b.createOrFold<arith::MinSIOp>(lhs, rhs),
+            b.createOrFold<arith::MaxSIOp>(lhs, rhs)};
+  };
+  switch (index.getKind()) {
+  case AffineExprKind::Add:
+    return {b.createOrFold<arith::AddIOp>(low, by),
+            b.createOrFold<arith::AddIOp>(high, byHigh)};
+  case AffineExprKind::Mul:
+    return sorted(b.createOrFold<arith::MulIOp>(low, by),
+                  b.createOrFold<arith::MulIOp>(high, by));
+  case AffineExprKind::FloorDiv:
+    return sorted(b.createOrFold<arith::FloorDivSIOp>(low, by),
+                  b.createOrFold<arith::FloorDivSIOp>(high, by));
+  case AffineExprKind::CeilDiv:
+    return sorted(b.createOrFold<arith::CeilDivSIOp>(low, by),
+                  b.createOrFold<arith::CeilDivSIOp>(high, by));
+  default:
+    // A remainder is at most its dividend, unless that may be negative.
+    Value most = b.createOrFold<arith::SubIOp>(by, build(1));
+    Value wraps =
+        b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::slt, low, build(0));
+    return {build(0),
+            b.createOrFold<arith::SelectOp>(
+                wraps, most, b.createOrFold<arith::MinSIOp>(high, most))};
+  }
+}
+
 /// Asserts that loops of `extents` keep the index `map` within `size`, if they
 /// run.
 static void assertWindowFits(ImplicitLocOpBuilder &b, AffineMap map,
                              ArrayRef<Extent> extents, const Extent &size) {
-  std::optional<View> index = View{{}, {}, {size}, {1}}.through(map, extents);
-  if (!index)
-    return;
-  Offset first = index->offset;
-  Offset last = index->offset;
-  for (auto [extent, step] : llvm::zip_equal(extents, index->strides)) {
-    Offset &end = step.getFactor() < 0 ? first : last;
-    end += extent * step;
-    end += step * -1;
+  Location loc = b.getLoc();
+  OpFoldResult least;
+  OpFoldResult most;
+  if (auto index = View{{}, {}, {size}, {1}}.through(map, extents)) {
+    Offset first = index->offset;
+    Offset last = index->offset;
+    for (auto [extent, step] : llvm::zip_equal(extents, index->strides)) {
+      Offset &end = step.getFactor() < 0 ? first : last;
+      end += extent * step;
+      end += step * -1;
+    }
+    least = first.build(b, loc);
+    most = last.build(b, loc);
+  } else {
+    std::tie(least, most) = buildInterval(b, map.getResult(0), extents);
   }
-  // The verifier has checked the rest.
-  if (first.getStatic() && last.getStatic() && size.isStatic())
+  // Upstream's verifier tries only the first and the last iteration.
+  if (getConstantIntValue(least).value_or(-1) >= 0 && size.isStatic() &&
+      getConstantIntValue(most).value_or(INT64_MAX) < size.getFactor())
     return;
 
-  Location loc = b.getLoc();
-  Value starts = buildComparison(b, arith::CmpIPredicate::sge,
-                                 first.buildValue(b, loc), 0);
-  Value ends = buildComparison(b, arith::CmpIPredicate::slt,
-                               last.buildValue(b, loc), size);
+  Value starts =
+      buildComparison(b, arith::CmpIPredicate::sge,
+                      getValueOrCreateConstantIndexOp(b, loc, least), 0);
+  Value ends =
+      buildComparison(b, arith::CmpIPredicate::slt,
+                      getValueOrCreateConstantIndexOp(b, loc, most), size);
   Value fine = arith::AndIOp::create(b, starts, ends);
   for (const Extent &extent : extents)
     if (extent.getStatic().value_or(0) == 0)

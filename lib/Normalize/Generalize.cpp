@@ -156,7 +156,31 @@ static void listSizes(RewriterBase &rewriter, tensor::ReshapeOp op) {
       tensor::FromElementsOp::create(rewriter, loc, sizes));
 }
 
+/// Picks among all sizes, since a size can be traced only along a known axis.
+static void selectSize(RewriterBase &rewriter, tensor::DimOp op) {
+  auto type = dyn_cast<RankedTensorType>(op.getSource().getType());
+  if (!type || llvm::is_contained(llvm::seq(type.getRank()),
+                                  op.getConstantIndex().value_or(-1)))
+    return;
+  rewriter.setInsertionPoint(op);
+  Location loc = op.getLoc();
+  auto build = [&](const Extent &x) { return x.buildValue(rewriter, loc); };
+  Value chosen = CheckedIndexOp::create(rewriter, loc, op.getIndex(),
+                                        build(type.getRank()));
+  Value result = build(0);
+  for (auto [axis, size] : llvm::enumerate(getShape(op.getSource()))) {
+    Value isChosen =
+        arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::eq, chosen,
+                              build(static_cast<int64_t>(axis)));
+    result =
+        arith::SelectOp::create(rewriter, loc, isChosen, build(size), result);
+  }
+  rewriter.replaceOp(op, result);
+}
+
 static void generalize(RewriterBase &rewriter, Operation *op) {
+  if (auto dim = dyn_cast<tensor::DimOp>(op))
+    return selectSize(rewriter, dim);
   if (op->getNumResults() == 0 ||
       !isa<RankedTensorType>(op->getResult(0).getType()))
     return;

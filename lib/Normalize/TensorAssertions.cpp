@@ -170,8 +170,7 @@ void TensorAsserter::check(tensor::PadOp op) {
        llvm::zip(op.getMixedLowPad(), getShape(op.getSource()),
                  op.getMixedHighPad(), getShape(op))) {
     for (OpFoldResult amount : {low, high})
-      if (isa<Value>(amount))
-        requireNotNegative(Extent::of(amount));
+      requireNotNegative(Extent::of(amount));
     requireSum({Extent::of(low), size, Extent::of(high)}, padded,
                "a padded tensor must have the sizes of its type");
   }

@@ -96,6 +96,6 @@ func.func @main(%scores: tensor<4x384x384xf32>, %mask: tensor<1x1x384xf32>) -> t
 // ASM-DAG: vdivss
 // ASM: .size row_0
 
-// REPORT-DAG: "arena_bytes": 0,
+// REPORT-DAG: "arena_bytes": 64,
 // REPORT-DAG: "dispatches": 1,
 // REPORT-DAG: "fallback_kernels": 0,

@@ -63,6 +63,24 @@ CASES = {
         [10, 12, 2, 3, 4, 5],
         [(1, 1), (1, 3), (6, 2)],
     ),
+    "an index that divides": (
+        f"""%part = tensor.extract_slice %y[0] [%b] [1] : {T} to {T}
+        %r = linalg.generic {{iterator_types = ["parallel"],
+            indexing_maps = [affine_map<(i) -> (i floordiv 3)>, affine_map<(i) -> (i)>]}}
+            ins(%part : {T}) outs(%x : {T}) {{
+        ^bb0(%element: f32, %unused: f32):
+          linalg.yield %element : f32
+        }} -> {T}""",
+        [10, 10, 10, 11, 11, 11],
+        [(0, 1), (0, 0)],
+    ),
+    "axis": (
+        f"""%table = tensor.empty(%b) : tensor<5x?xf32>
+        %n = tensor.dim %table, %a : tensor<5x?xf32>
+        %r = tensor.splat %zero[%n] : {T}""",
+        [0, 0],
+        [(2, 2), (-1, 2)],
+    ),
     "forall": (
         f"""%r = scf.forall (%i) in (%b) shared_outs(%all = %x) -> {T} {{
           %part = tensor.extract_slice %y[0] [1] [1] : {T} to tensor<1xf32>

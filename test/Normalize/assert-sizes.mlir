@@ -58,3 +58,19 @@ func.func @tensor_ops(%x: tensor<?xf32>, %y: tensor<2x?xf32>, %z: tensor<2x3xf32
   %4 = tensor.extract_slice %z[1, 0] [1, 3] [1, 1] : tensor<2x3xf32> to tensor<1x3xf32>
   return %0, %1, %2, %3, %4 : tensor<8xf32>, tensor<3xf32>, tensor<6xf32>, tensor<4x3xf32>, tensor<1x3xf32>
 }
+
+// -----
+
+// Upstream's verifier accepts this, although the last row starts at element 6.
+// CHECK-LABEL: @corners
+// CHECK: arith.cmpi slt, %c6, %c4
+// CHECK: cf.assert
+func.func @corners(%x: tensor<4xf32>, %y: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  %0 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i - j + 3)>, affine_map<(i, j) -> (i, j)>],
+                       iterator_types = ["parallel", "parallel"]}
+      ins(%x : tensor<4xf32>) outs(%y : tensor<4x4xf32>) {
+  ^bb0(%element: f32, %unused: f32):
+    linalg.yield %element : f32
+  } -> tensor<4x4xf32>
+  return %0 : tensor<4x4xf32>
+}
