@@ -104,11 +104,14 @@ static Value getSameSizeOperand(OpResult result, int64_t axis) {
   unsigned number = result.getResultNumber();
   if (auto destinationStyle = dyn_cast<DestinationStyleOpInterface>(op))
     return destinationStyle.getTiedOpOperand(result)->get();
-  if (isa<SoftmaxOp, NormOp, SummarizeOp, tensor::CastOp>(op) ||
+  if (isa<SoftmaxOp, NormOp, tensor::CastOp>(op) ||
       op->hasTrait<OpTrait::Elementwise>())
     for (Value operand : op->getOperands())
       if (isa<RankedTensorType>(operand.getType()))
         return operand;
+  if (auto summarize = dyn_cast<SummarizeOp>(op))
+    if (std::cmp_not_equal(axis, summarize.getAxis()))
+      return summarize.getInput();
   if (auto attention = dyn_cast<AttentionOp>(op))
     return axis + 1 == attention.getType().getRank() ? attention.getValue()
                                                      : attention.getQuery();
@@ -137,6 +140,9 @@ static OpFoldResult getStatedSize(Value tensor, int64_t axis) {
     return empty.getDynamicSize(axis);
   if (auto view = tensor.getDefiningOp<ViewOp>())
     return view.getMixedSizes()[axis];
+  if (auto summarize = tensor.getDefiningOp<SummarizeOp>();
+      summarize && std::cmp_equal(axis, summarize.getAxis()))
+    return Value(summarize.getChunks());
   return {};
 }
 

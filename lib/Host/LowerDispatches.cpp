@@ -7,7 +7,8 @@
 #include "ingot/Host/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "mlir/IR/RegionGraphTraits.h"
+#include "llvm/ADT/SCCIterator.h"
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_LOWERDISPATCHESPASS
@@ -147,18 +148,23 @@ static int64_t countBatchTableBytes(HostProgram &program) {
   return bytes;
 }
 
-/// Counts the body of a loop once, and of branches the one that has the most.
+/// Counts along the path that has the most, and the blocks of a loop once each.
 static int64_t countDispatches(Region &region) {
-  int64_t total = 0;
-  for (Operation &op : region.getOps()) {
-    int64_t nested = 0;
-    for (Region &inner : op.getRegions())
-      nested = isa<LoopLikeOpInterface>(op)
-                   ? nested + countDispatches(inner)
-                   : std::max(nested, countDispatches(inner));
-    total += isa<DispatchOp>(op) ? 1 : nested;
+  DenseMap<Block *, int64_t> untilExit;
+  // Each component comes after those that it leads to.
+  for (auto component = llvm::scc_begin(&region); !component.isAtEnd();
+       ++component) {
+    int64_t own = 0;
+    int64_t later = 0;
+    for (Block *block : *component) {
+      block->walk([&](DispatchOp) { ++own; });
+      for (Block *successor : block->getSuccessors())
+        later = std::max(later, untilExit.lookup(successor));
+    }
+    for (Block *block : *component)
+      untilExit[block] = own + later;
   }
-  return total;
+  return untilExit.lookup(&region.front());
 }
 
 static LogicalResult lowerDispatches(ModuleOp module, HostProgram &program) {

@@ -18,6 +18,9 @@ public:
   /// The loop to cut.
   int64_t getLoop() const { return loop; }
 
+  /// Returns whether neighbouring rows lie side by side in memory.
+  bool hasColumns() const { return columns > 1; }
+
   /// Builds an i1, or a constant, that says whether a split pays.
   OpFoldResult buildCondition(OpBuilder &b, Location loc) const;
 

@@ -1,5 +1,6 @@
 //===- SplitRows.cpp - Split a softmax or a norm --------------------------===//
 
+#include "Pieces.h"
 #include "Splits.h"
 #include "ingot/Fuse/NestWriter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -28,9 +29,8 @@ static FusedOp splitRowOp(OpBuilder &b, Location loc, const Nest &nest,
   // With no tail, the one result is the row op's own.
   Nest bare = nest;
   bare.tail = {};
-  bare.writes = {{nest.anchor->getResult(0), nest.writes.front().access}};
-  bare.writes.front().access.strides =
-      getDenseStrides(nest.getExtents(nest.getResultLoops()));
+  Value result = nest.anchor->getResult(0);
+  bare.writes = {{result, getDenseAccess(nest, result, nest.getResultLoops())}};
   FusedOp first = buildFused(b, loc, [&](OpBuilder &inside) {
     auto row = writeNest(inside, loc, bare).front().getDefiningOp<OpT>();
     auto summarize =
@@ -52,7 +52,8 @@ static FusedOp splitRowOp(OpBuilder &b, Location loc, const Nest &nest,
 }
 
 FusedOp ingot::splitRows(OpBuilder &b, Location loc, const Nest &nest,
-                         OpFoldResult chunks) {
+                         const Chunking &chunking) {
+  OpFoldResult chunks = chunking.buildNumChunks(b, loc);
   return isa<SoftmaxOp>(nest.anchor)
              ? splitRowOp<SoftmaxOp>(b, loc, nest, chunks)
              : splitRowOp<NormOp>(b, loc, nest, chunks);

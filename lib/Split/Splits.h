@@ -7,18 +7,18 @@
 #ifndef INGOT_LIB_SPLIT_SPLITS_H
 #define INGOT_LIB_SPLIT_SPLITS_H
 
+#include "Chunking.h"
 #include "ingot/Dialect/IngotOps.h"
-#include "ingot/Nest/Nest.h"
 
 namespace mlir::ingot {
 
-/// Splits each row of a softmax or a norm into `chunks`.
+/// Splits a softmax or a norm.
 FusedOp splitRows(OpBuilder &b, Location loc, const Nest &nest,
-                  OpFoldResult chunks);
+                  const Chunking &chunking);
 
-/// Splits `loop` of an associative reduction into chunks of `iterations`.
-FusedOp splitSums(OpBuilder &b, Location loc, const Nest &nest, int64_t loop,
-                  int64_t iterations);
+/// Splits an associative reduction.
+FusedOp splitSums(OpBuilder &b, Location loc, const Nest &nest,
+                  const Chunking &chunking);
 
 } // namespace mlir::ingot
 

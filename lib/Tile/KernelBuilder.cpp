@@ -11,10 +11,6 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// An f32 sum of this many terms is still good to about 1e-6, so longer ones
-/// are cut into blocks of it.
-static constexpr int64_t kTermsPerBlock = 4096;
-
 /// A larger square would not stay in registers while it is transposed.
 static constexpr int64_t kMaxTransposedLanes = 8;
 
@@ -106,7 +102,7 @@ static VectorAttr getVectorAttr(MLIRContext *context, const Tile &tile,
   const Span &vector = tile[plan.loop];
   if (vector.extent == 1)
     plan.lanes = plan.vectors = 1;
-  int64_t block = kTermsPerBlock;
+  int64_t block = plan.blockTerms;
   const Span *innermost = &tile[loops.back()];
   if (vector.reduces) {
     innermost = &vector;
@@ -121,6 +117,10 @@ static VectorAttr getVectorAttr(MLIRContext *context, const Tile &tile,
   } else if (!innermost->choices.empty()) {
     plan.unroll = plan.interleave = 1;
   }
+  // The row of a softmax down columns lies outside the vector loop.
+  if (!innermost->reduces)
+    for (int64_t loop : loops)
+      innermost = tile[loop].reduces ? &tile[loop] : innermost;
   bool isLong = innermost->extent.getStatic().value_or(
                     innermost->choices.empty() ? block + 1 : 0) > block;
   return VectorAttr::get(context, llvm::find(loops, plan.loop) - loops.begin(),

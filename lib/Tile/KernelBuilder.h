@@ -37,6 +37,9 @@ struct VectorPlan {
   int64_t interleave = 1;
   /// Whether a long sum may be cut into blocks.
   bool blocksSums = false;
+  /// How many terms a block has in each lane. An f32 sum of 4096 is usually
+  /// good to about 1e-6.
+  int64_t blockTerms = 4096;
 };
 
 /// Builds the body of a kernel on buffers: its tasks, its loops over tiles, its

@@ -49,9 +49,8 @@ protected:
   /// Returns where the input is, and its maximum.
   SmallVector<Access> addMaximumPass();
 
-  /// Adds the exponentials of a row to `sum`, and with `keep` stores them too.
-  void addExpPass(ArrayRef<Access> inputAndMaximum, const Access &sum,
-                  bool keep);
+  /// Adds the exponentials of a row to `sum`, and stores them.
+  void addExpPass(ArrayRef<Access> inputAndMaximum, const Access &sum);
   void addExpPassScaling(ArrayRef<Access> inputAndMaximum, const Access &sum,
                          int64_t rows, const Access &scale);
   void addScalePass(const Access &scale);

@@ -12,10 +12,13 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// The constants of exp take over half of 16 registers. One vector at a time
-/// leaves them there, and an out-of-order core overlaps the turns of the loop.
-static VectorPlan leaveRoomForExp(VectorPlan plan) {
+static VectorPlan getExpPlan(VectorPlan plan) {
+  // The constants of exp take over half of 16 registers. One vector at a time
+  // leaves them there, and an out-of-order core overlaps the turns of the loop.
   plan.vectors = 1;
+  // Large logits are coarse, so their exponentials repeat and round the same
+  // way each time. A sum of 4096 is then off by up to 1e-4.
+  plan.blockTerms = 128;
   return plan;
 }
 
@@ -37,17 +40,11 @@ SmallVector<Access> RowTiler::addMaximumPass() {
   return {input, maximum};
 }
 
-void RowTiler::addExpPass(ArrayRef<Access> inputAndMaximum, const Access &sum,
-                          bool keep) {
-  SmallVector<Access> outputs{sum};
-  if (keep)
-    outputs.push_back(getRowBuffer());
-  b.addGeneric(tile, leaveRoomForExp(plan), inputAndMaximum, outputs,
+void RowTiler::addExpPass(ArrayRef<Access> inputAndMaximum, const Access &sum) {
+  b.addGeneric(tile, getExpPlan(plan), inputAndMaximum, {sum, getRowBuffer()},
                [&](ValueRange elements) {
                  Value exp = buildShiftedExp(b, elements[0], elements[1]);
-                 SmallVector<Value> results{add(elements[2], exp), exp};
-                 results.truncate(outputs.size());
-                 return results;
+                 return SmallVector<Value>{add(elements[2], exp), exp};
                });
 }
 
@@ -60,8 +57,8 @@ void RowTiler::addExpPassScaling(ArrayRef<Access> inputAndMaximum,
   before.offset += before.strides[rows] * -1;
   SmallVector<Access> inputs(inputAndMaximum);
   inputs.push_back(scale);
-  b.addGeneric(tile, leaveRoomForExp(plan), inputs,
-               {sum, getRowBuffer(), before}, [&](ValueRange elements) {
+  b.addGeneric(tile, getExpPlan(plan), inputs, {sum, getRowBuffer(), before},
+               [&](ValueRange elements) {
                  Value exp = buildShiftedExp(b, elements[0], elements[1]);
                  return SmallVector<Value>{add(elements[3], exp), exp,
                                            multiply(elements[5], elements[2])};
@@ -76,7 +73,7 @@ void RowTiler::addScalePass(const Access &scale) {
 
 void RowTiler::buildSoftmax() {
   Access sum = addStatistic(b.getConstant(type, 0));
-  addExpPass(addMaximumPass(), sum, /*keep=*/true);
+  addExpPass(addMaximumPass(), sum);
   addUpdate({}, sum, [&](ValueRange elements) {
     return divide(b.getConstant(type, 1), elements[0]);
   });
@@ -95,7 +92,7 @@ void RowTiler::buildOverlappedSoftmax(int64_t rows) {
         arith::CmpIOp::create(b, arith::CmpIPredicate::eq, index,
                               task[rows].start.buildValue(b, b.getLoc()));
     b.addIf(
-        isFirst, [&] { addExpPass(inputs, sum, /*keep=*/true); },
+        isFirst, [&] { addExpPass(inputs, sum); },
         [&] { addExpPassScaling(inputs, sum, rows, scale); });
     addUpdate(sum, scale, [&](ValueRange elements) {
       return divide(b.getConstant(type, 1), elements[0]);
@@ -108,9 +105,21 @@ void RowTiler::buildOverlappedSoftmax(int64_t rows) {
 void RowTiler::buildLogSoftmax() {
   SmallVector<Access> inputs = addMaximumPass();
   Access sum = addStatistic(b.getConstant(type, 0));
-  addExpPass(inputs, sum, /*keep=*/false);
-  addUpdate({}, sum, [&](ValueRange elements) -> Value {
-    return math::LogOp::create(b, elements[0]);
+  // The maxima are counted apart. Their ones would swallow a tiny sum, which is
+  // all there is to the result of a dominant element.
+  Access maxima = addStatistic(b.getConstant(type, -1));
+  b.addGeneric(tile, getExpPlan(plan), inputs, {sum, maxima},
+               [&](ValueRange e) {
+                 Value zero = b.getConstant(type, 0);
+                 Value isTop = arith::CmpFOp::create(
+                     b, arith::CmpFPredicate::OEQ, subtract(e[0], e[1]), zero);
+                 Value exp = buildShiftedExp(b, e[0], e[1]);
+                 return SmallVector<Value>{
+                     add(e[2], arith::SelectOp::create(b, isTop, zero, exp)),
+                     add(e[3], arith::SelectOp::create(b, isTop, exp, zero))};
+               });
+  addUpdate(maxima, sum, [&](ValueRange elements) -> Value {
+    return math::Log1pOp::create(b, add(elements[0], elements[1]));
   });
   inputs.push_back(sum);
   b.addTail(nest, tile, plan, /*isRegisterTile=*/false, inputs,

@@ -17,7 +17,7 @@ using namespace mlir::ingot;
 /// The elements of a block, along the lanes and in one lane. Two blocks fit L1,
 /// and the sum in each lane is short enough to be accurate.
 static constexpr int64_t kBlockAlongLanes = 2048;
-static constexpr int64_t kBlockInOneLane = 256;
+static constexpr int64_t kBlockInOneLane = 128;
 
 /// Returns a maximum to start from. It is finite, so that a chunk of -inf has a
 /// sum of zero and not NaN.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from devtools.graph import Graph
+from devtools.graph import Dynamic, Graph
 from devtools.graph.elementwise import equal, select
 from devtools.graph.layers import attention, softmax, transformer_block
 from devtools.graph.movement import transpose
@@ -58,6 +58,28 @@ def test_a_row_with_no_visible_key(harness):
     mask = g.input(np.where(visible, 0, -np.inf))
     g.output("-inf gives NaN", attention(*operands(g), mask))
     harness.check_tuned(g)
+
+
+def test_one_query(harness):
+    """A decoder's step is two products and a softmax, with the mask and the residual fused."""
+    g = Graph()
+    query, key, value = operands(g, 3, 1, 37, 19, 17)
+    mask = np.zeros((3, 1, 37))
+    mask[0, :, 30:] = mask[1] = -np.inf
+    weights = softmax(scores(query, key) * 0.25 + g.input(mask))
+    mixed = matmul(select(equal(weights, weights), weights, 0), value)
+    g.output("y", mixed + g.random(3, 1, 17))
+    harness.check_tuned(g)
+
+
+def test_one_query_at_run_time(harness):
+    for queries, keys in [(1, 37), (5, 9)]:
+        g = Graph()
+        g.output("f32", attention(*operands(g, 2, Dynamic(queries), Dynamic(keys))) * 2)
+        query = g.random(1, Dynamic(queries), 8, element="f16")
+        memory = g.random(1, Dynamic(keys), 8, element="f16")
+        g.output("f16", attention(query, memory, memory))
+        harness.check_tuned(g)
 
 
 def test_near_misses(harness):

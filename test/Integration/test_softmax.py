@@ -118,3 +118,13 @@ def test_log_softmax(harness):
     for shape, axis in [((3, 1), 1), ((3, 17), 1), ((2, 1001), 1), ((7, 19), 0), ((3, 9, 5), 1)]:
         g.output(f"{shape} over {axis}", log_softmax(g.random(*shape, scale=50), axis))
     assert harness.check_tuned(g)["dispatches"] <= len(g.outputs)
+
+
+def test_log_softmax_of_a_dominant_element(harness):
+    """Its result is minus the sum of the others' tiny exponentials, and not zero."""
+    g = Graph()
+    rows = np.array([[0, -18, -20], [3, 3, -20], [0, np.nan, -1], [np.inf, 0, 0], [-np.inf] * 3])
+    with np.errstate(invalid="ignore"):
+        g.output("rows", log_softmax(g.input(rows)))
+        g.output("columns", log_softmax(g.input(rows.T), 0))
+    harness.check_tuned(g, per_element=True)

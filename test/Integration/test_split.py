@@ -64,6 +64,13 @@ def test_extreme_rows(harness):
     assert harness.check_tuned(g, **ACCURATE)["dispatches"] == 2 * len(g.outputs)
 
 
+def test_rows_that_stay_whole_are_as_accurate(harness):
+    g = Graph()
+    g.output("rows", softmax(g.input(g.random(4, EVEN, scale=3).data + 1e6)))
+    g.output("columns", softmax(g.input(g.random(16_384, 5, scale=3).data + 1e6), 0))
+    assert harness.check_tuned(g, **ACCURATE)["dispatches"] == 2
+
+
 def test_large_products_are_rounded_alike(harness):
     """Fused with the subtraction of the maximum in one pass only, they would be far off."""
     g = Graph()
@@ -161,6 +168,9 @@ def test_rows_that_cannot_be_long_stay_whole(harness):
     g = Graph()
     g.output("y", softmax(g.random(2, Dynamic(9))))
     assert harness.check_tuned(g, "--dim", "input0.1=1:4096")["kernels"] == 1
+    report = harness.check_tuned(g, "--dim", "input0.1=1:1000000")
+    assert (report["kernels"], report["dispatches"]) == (3, 2)
+    assert report["arena_bytes"] < 2048
     g = Graph()
     g.output("y", layer_norm(g.random(Dynamic(9), 768)))
     assert harness.check_tuned(g)["kernels"] == 1

@@ -82,14 +82,14 @@ func.func @dynamic(%x: tensor<?xf32>) -> tensor<?xf32> {
 // CHECK-DAG: %[[SEVEN:.*]] = arith.constant 7.0
 // CHECK-DAG: %[[ZERO:.*]] = arith.constant {{-?}}0.0
 // CHECK: %[[PARTIALS:.*]] = ingot.fused {
-// CHECK: linalg.fill ins(%[[ZERO]] : f32) outs(%{{.*}} : tensor<6x2xf32>)
-// CHECK: ingot.view %arg0 offset [0] sizes [6, 2, 16] strides [16, 101, 1]
+// CHECK: linalg.fill ins(%[[ZERO]] : f32) outs(%{{.*}} : tensor<2x6xf32>)
+// CHECK: ingot.view %arg0 offset [0] sizes [2, 6, 16] strides [101, 16, 1]
 // CHECK: %[[REST:.*]] = ingot.fused {
 // CHECK: linalg.fill ins(%[[ZERO]] : f32)
 // CHECK: ingot.view %arg0 offset [96] sizes [2, 5] strides [101, 1]
 // CHECK: ingot.fused {
 // CHECK: linalg.fill ins(%[[SEVEN]] : f32)
-// CHECK: ingot.view %[[PARTIALS]]
+// CHECK: ins(%[[PARTIALS]] :
 // CHECK: ins(%{{.*}}, %[[REST]] :
 #rows = {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>], iterator_types = ["parallel", "reduction"]}
 func.func @sum(%x: tensor<2x101xf32>) -> tensor<2xf32> {
@@ -106,7 +106,7 @@ func.func @sum(%x: tensor<2x101xf32>) -> tensor<2xf32> {
 
 // Five chunks divide 115, so nothing is left.
 // CHECK-LABEL: @divisible(
-// CHECK: ingot.view %arg0 offset [0] sizes [5, 2, 23]
+// CHECK: ingot.view %arg0 offset [0] sizes [10, 23]
 // CHECK: ingot.fused
 // CHECK-NOT: ingot.fused
 func.func @divisible(%x: tensor<2x115xi32>) -> tensor<2xi32> {

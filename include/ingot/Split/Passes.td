@@ -5,6 +5,30 @@
 
 include "mlir/Pass/PassBase.td"
 
+def SplitAttentionPass : Pass<"ingot-split-attention", "::mlir::func::FuncOp"> {
+  let summary = "Run attention with one query as two products and a softmax";
+  let description = [{
+    The kernel of `ingot.attention` has its queries along the lanes, so the one
+    query of a decoder's step would use one lane. Its scores are few enough to
+    store. So such a group becomes three: the scores, with vectors along the
+    depth; their softmax; and the sum of values, with vectors along the features.
+
+    If the number of queries is dynamic, and not that of the keys, an `scf.if`
+    chooses between those and the original.
+
+    ```mlir
+    %s = ingot.fused { linalg.generic ... ins(%q, %k) } : tensor<8x512xf32>
+    %p = ingot.fused { ingot.softmax %s axis 1 } : tensor<8x512xf32>
+    %o = ingot.fused { linalg.generic ... ins(%p, %v) } : tensor<512xf32>
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::ingot::IngotDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def SplitReductionsPass
     : Pass<"ingot-split-reductions", "::mlir::func::FuncOp"> {
   let summary = "Cut long rows into chunks that can be reduced in parallel";
