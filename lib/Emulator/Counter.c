@@ -6,12 +6,13 @@
 //===----------------------------------------------------------------------===//
 
 #include <stdint.h>
-#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 // Distributions ship no header for these. They are the same in every version of
 // qemu's interface.
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage)
 struct qemu_plugin_tb;
 size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *block);
 void qemu_plugin_register_vcpu_tb_trans_cb(
@@ -43,9 +44,10 @@ static void watchBlock(uint64_t plugin, struct qemu_plugin_tb *block) {
 
 int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
                         char **argv) {
-  int file = -1;
-  if (argc != 1 || sscanf(argv[0], "counter=%d", &file) != 1)
+  const char *equals = argc == 1 ? strchr(argv[0], '=') : NULL;
+  if (!equals)
     return -1;
+  int file = (int)strtol(equals + 1, NULL, 10);
   counter =
       mmap(NULL, sizeof *counter, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (counter == MAP_FAILED)
@@ -53,4 +55,4 @@ int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
   qemu_plugin_register_vcpu_tb_trans_cb(plugin, watchBlock);
   return 0;
 }
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)

@@ -41,6 +41,18 @@ static bool isProcessor(StringRef cpu, const llvm::Triple &triple) {
   return llvm::X86::parseArchX86(cpu, /*Only64Bit=*/true) != llvm::X86::CK_None;
 }
 
+/// A RISC-V processor adds its extensions to those of the target, and LLVM
+/// aborts if the two exclude each other.
+static llvm::Error checkExtensions(const llvm::TargetMachine &machine) {
+  std::string names = listFeatures(machine);
+  std::vector<std::string> features;
+  for (StringRef name : llvm::split(names, ','))
+    features.push_back(("+" + name).str());
+  return llvm::RISCVISAInfo::parseFeatures(machine.getPointerSizeInBits(0),
+                                           features)
+      .takeError();
+}
+
 std::unique_ptr<llvm::TargetMachine>
 ingot::createMachine(const Target &target, StringRef cpu, Location loc) {
   static std::once_flag registered;
@@ -70,8 +82,16 @@ ingot::createMachine(const Target &target, StringRef cpu, Location loc) {
   options.MCOptions.AsmVerbose = true;
   options.MCOptions.ABIName = target.mabi;
   // Code that reaches its data from the program counter links at any address.
-  return std::unique_ptr<llvm::TargetMachine>(backEnd->createTargetMachine(
+  std::unique_ptr<llvm::TargetMachine> machine(backEnd->createTargetMachine(
       triple, cpu, target.features, options, llvm::Reloc::PIC_));
+  if (target.isRISCV() && cpu != target.cpu) {
+    if (llvm::Error conflict = checkExtensions(*machine)) {
+      emitError(loc, "'") << cpu << "' is no " << target.march
+                          << " core: " << llvm::toString(std::move(conflict));
+      return nullptr;
+    }
+  }
+  return machine;
 }
 
 std::string ingot::listFeatures(const llvm::TargetMachine &machine) {
@@ -117,9 +137,15 @@ void ingot::describeMachine(llvm::Function &function,
     return;
   }
   function.addFnAttr("target-features", target.features);
-  if (target.scalable)
-    function.addFnAttr(llvm::Attribute::getWithVScaleRangeArgs(
-        function.getContext(),
-        8 * target.vectorBytes / llvm::RISCV::RVVBitsPerBlock,
-        kLongestVector / llvm::RISCV::RVVBitsPerBlock));
+  if (!target.scalable)
+    return;
+  // A named processor may promise longer vectors than the target does.
+  unsigned leastBits = 8 * target.vectorBytes;
+  while (leastBits < kLongestVector &&
+         machine.getMCSubtargetInfo()->checkFeatures(
+             "+zvl" + std::to_string(2 * leastBits) + "b"))
+    leastBits *= 2;
+  function.addFnAttr(llvm::Attribute::getWithVScaleRangeArgs(
+      function.getContext(), leastBits / llvm::RISCV::RVVBitsPerBlock,
+      kLongestVector / llvm::RISCV::RVVBitsPerBlock));
 }

@@ -5,8 +5,6 @@
 #include "ingot/Dialect/Weights.h"
 #include "llvm/Object/ELFTypes.h"
 
-#include <cstring>
-
 using namespace mlir;
 using namespace mlir::ingot;
 
@@ -42,7 +40,7 @@ static LogicalResult writeObjectLike(StringRef code, const Model &model,
   enum SectionIndex : uint8_t { Null, Weights, Symbols, Strings, SectionCount };
 
   typename ELFT::Ehdr header;
-  std::memcpy(&header, code.data(), sizeof header);
+  llvm::copy(code.take_front(sizeof header), reinterpret_cast<char *>(&header));
 
   std::string strings(1, '\0');
   auto addString = [&](StringRef text) {
