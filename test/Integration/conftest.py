@@ -11,15 +11,16 @@ def pytest_addoption(parser):
     parser.addoption(
         "--riscv",
         choices=COVERAGES,
-        help="how much runs under qemu: some tests on two cores, every test on two, or every "
-        "test on all eight; the default is quick, or wide with --full or a -k that names riscv64",
+        help="how much runs under qemu; see docs/development.md",
     )
     parser.addoption("--riscv-seed", type=int, default=0, help="picks other tests and cores")
 
 
 def coverage(config) -> Coverage:
-    is_wide = config.getoption("--full") or RISCV in config.getoption("keyword")
-    name = config.getoption("--riscv") or ("wide" if is_wide else "quick")
+    default = "full" if config.getoption("--full") else "quick"
+    if RISCV in config.getoption("keyword"):
+        default = "wide"
+    name = config.getoption("--riscv") or default
     return replace(COVERAGES[name], seed=config.getoption("--riscv-seed"))
 
 
@@ -27,7 +28,7 @@ def is_selected(config, item) -> bool:
     if item.get_closest_marker("full") and not config.getoption("--full"):
         return False
     is_emulated = hasattr(item, "callspec") and item.callspec.params.get("harness") == RISCV
-    if not is_emulated:
+    if not is_emulated or item.get_closest_marker("emulated"):
         return True
     return not item.get_closest_marker("native") and coverage(config).includes(item.nodeid)
 

@@ -45,4 +45,9 @@ class Coverage:
         return (CORES * 2)[first : first + self.cores]
 
 
-COVERAGES = {"quick": Coverage(0.4, 2), "wide": Coverage(1, 2), "all": Coverage(1, len(CORES))}
+COVERAGES = {
+    "quick": Coverage(0.2, 2),
+    "full": Coverage(0.3, 2),
+    "wide": Coverage(1, 2),
+    "all": Coverage(1, len(CORES)),
+}

@@ -36,6 +36,7 @@ def check_mobilebert(harness, tmp_path, *options):
     return library.report
 
 
+@pytest.mark.emulated
 def test_mobilebert(harness, tmp_path):
     report = check_mobilebert(harness, tmp_path)
     assert report["fallback_kernels"] == 0
@@ -88,6 +89,7 @@ def conformance_folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.emulated
 @pytest.mark.parametrize("name", conformance_names())
 def test_tosa_conformance(harness, conformance_folder, name):
     case = conformance_folder / name
