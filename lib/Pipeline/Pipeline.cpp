@@ -66,6 +66,8 @@ static constexpr StagePasses kStages[] = {
        pm.addNestedPass<func::FuncOp>(createSplitConcatsPass());
        pm.addNestedPass<func::FuncOp>(createFusePass());
        pm.addNestedPass<func::FuncOp>(createSplitReductionsPass());
+       // This comes second, or each piece would add its own run-time choice.
+       pm.addNestedPass<func::FuncOp>(createSplitAttentionPass());
      }},
     {{"schedule",
       "each kernel has its tile sizes, and its weights their layout"},

@@ -69,7 +69,7 @@ def test_one_query(harness):
     weights = softmax(scores(query, key) * 0.25 + g.input(mask))
     mixed = matmul(select(equal(weights, weights), weights, 0), value)
     g.output("y", mixed + g.random(3, 1, 17))
-    harness.check_tuned(g)
+    assert harness.check_tuned(g)["dispatches"] == 3
 
 
 def test_one_query_at_run_time(harness):
