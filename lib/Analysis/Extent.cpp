@@ -14,24 +14,6 @@ using namespace mlir::ingot;
 /// What cost models take a run-time size to be: a typical sequence length.
 static constexpr int64_t kNominalSize = 128;
 
-/// The most multiplications and divisions that one extent is traced through.
-/// A size takes a few for each axis, while repeated squaring never ends.
-static constexpr int kMaxFactorOps = 64;
-
-static bool isQuotient(Operation *op) {
-  return isa_and_present<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(
-      op);
-}
-
-/// Returns whether the tree of products and quotients at `value` fits `budget`.
-static bool hasFewFactors(Value value, int &budget) {
-  Operation *op = value.getDefiningOp();
-  if (!isa_and_present<arith::MulIOp>(op) && !isQuotient(op))
-    return true;
-  return --budget >= 0 && hasFewFactors(op->getOperand(0), budget) &&
-         hasFewFactors(op->getOperand(1), budget);
-}
-
 /// Returns the tensor and the axis whose size `index` is, if it is one.
 static std::optional<Extent::Atom> matchDim(OpFoldResult index) {
   auto value = dyn_cast<Value>(index);
@@ -49,11 +31,9 @@ Extent Extent::of(OpFoldResult index) {
     return of(dim->value, dim->axis);
   auto value = cast<Value>(index);
   Operation *op = value.getDefiningOp();
-  if (int budget = kMaxFactorOps; !hasFewFactors(value, budget))
-    return Extent(Atom{value, -1});
   if (isa_and_present<arith::MulIOp>(op))
     return of(op->getOperand(0)) * of(op->getOperand(1));
-  if (isQuotient(op))
+  if (isa_and_present<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(op))
     if (auto quotient = of(op->getOperand(0)).divide(of(op->getOperand(1))))
       return *quotient;
   return Extent(Atom{value, -1});

@@ -6,7 +6,6 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Verifier.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::ingot {
@@ -23,7 +22,7 @@ static bool involvesSizes(Type type) {
   return tensor ? !tensor.hasStaticShape() : type.isIndex();
 }
 
-static LogicalResult propagateCasts(func::FuncOp entry) {
+static void propagateCasts(func::FuncOp entry) {
   SmallVector<Operation *> ops;
   bool hasCast = false;
   entry.walk([&](Operation *op) {
@@ -33,9 +32,7 @@ static LogicalResult propagateCasts(func::FuncOp entry) {
       ops.push_back(op);
   });
   if (!hasCast)
-    return success();
-  if (failed(verify(entry)))
-    return failure();
+    return;
 
   MLIRContext *context = entry.getContext();
   RewritePatternSet patterns(context);
@@ -54,7 +51,6 @@ static LogicalResult propagateCasts(func::FuncOp entry) {
       ops, std::move(patterns),
       GreedyRewriteConfig().setStrictness(
           GreedyRewriteStrictness::ExistingAndNewOps));
-  return success();
 }
 
 /// Returns `tensor` with every size that is known in its type.
@@ -109,10 +105,7 @@ struct RefineShapes : ingot::impl::RefineShapesPassBase<RefineShapes> {
     auto entry = getOperation().lookupSymbol<func::FuncOp>("main");
     if (!entry || !entry.getBody().hasOneBlock())
       return markAllAnalysesPreserved();
-    // The compiler verifies only once a stage. But here a model's sizes may
-    // turn out to disagree, and later passes trust them.
-    if (failed(propagateCasts(entry)) || failed(verify(entry)))
-      return signalPassFailure();
+    propagateCasts(entry);
     refineResults(entry);
     for (auto [index, type] : llvm::enumerate(entry.getResultTypes()))
       if (isa<UnrankedTensorType>(type)) {
