@@ -114,14 +114,15 @@ static tensor::InsertSliceOp getNextLink(tensor::InsertSliceOp link) {
 }
 
 /// Lets `op` read `start` or an inserted tensor, if one has all its elements.
-static void forwardView(ViewOp op, const LastWriters &writers,
+/// Returns whether it did.
+static bool forwardView(ViewOp op, const LastWriters &writers,
                         const View &start) {
   std::optional<View> view = View::of(op);
   FailureOr<tensor::InsertSliceOp> writer = failure();
   if (canVisit(*view))
     writer = writers.find(*view);
   if (failed(writer))
-    return;
+    return false;
   if (*writer) {
     view = readInserted(*view, *writer);
   } else {
@@ -130,35 +131,40 @@ static void forwardView(ViewOp op, const LastWriters &writers,
   }
   if (IRRewriter rewriter(op); view)
     rewriter.replaceOp(op, view->buildAs(rewriter, op.getLoc(), op.getType()));
+  return view.has_value();
 }
 
 /// Forwards the views along the chain that starts with `link`, and adds its
-/// links to `seen`. A branch is a chain of its own.
-static void forwardChain(tensor::InsertSliceOp link,
+/// links to `seen`. A branch is a chain of its own. Returns whether anything
+/// changed.
+static bool forwardChain(tensor::InsertSliceOp link,
                          DenseSet<Operation *> &seen) {
   View start = View::of(link.getDest());
   if (!start.isDense())
-    return;
+    return false;
+  bool changed = false;
   LastWriters writers;
   // The links since the last one that something besides the chain reads.
   DenseSet<Operation *> unread;
-  while (link) {
+  while (true) {
     seen.insert(link);
     View to = getWritten(link);
     tensor::InsertSliceOp hidden =
         writers.find(to).value_or(tensor::InsertSliceOp());
     writers.record(link, to);
     if (unread.contains(hidden) &&
-        product(getWritten(hidden).sizes) == product(to.sizes))
+        product(getWritten(hidden).sizes) == product(to.sizes)) {
       IRRewriter(hidden).replaceOp(hidden, hidden.getDest());
+      changed = true;
+    }
 
     // The finished tensor is as good a place to read as any.
     tensor::InsertSliceOp next = getNextLink(link);
     if (!next)
-      return;
+      return changed;
     for (Operation *user : llvm::to_vector(link->getUsers()))
       if (auto view = dyn_cast<ViewOp>(user))
-        forwardView(view, writers, start);
+        changed |= forwardView(view, writers, start);
     if (link->hasOneUse())
       unread.insert(link);
     else
@@ -175,9 +181,12 @@ struct ForwardSlicesPass
     getOperation().walk(
         [&](tensor::InsertSliceOp insert) { inserts.push_back(insert); });
     DenseSet<Operation *> seen;
+    bool changed = false;
     for (tensor::InsertSliceOp insert : inserts)
       if (!seen.contains(insert) && isLink(insert))
-        forwardChain(insert, seen);
+        changed |= forwardChain(insert, seen);
+    if (!changed)
+      markAllAnalysesPreserved();
   }
 };
 } // namespace
