@@ -53,5 +53,9 @@ def load_baseline(table: Path, x: Array, y: Array, calls: int) -> Callable[[], o
     plan = np.array([len(arrays[0]), *(array.ctypes.data for array in arrays)], np.int64)
     run = ctypes.CDLL(str(library)).run
     run.argtypes = [ctypes.c_void_p] * 3 + [ctypes.c_int64]
-    # The plan only points at the arrays, so the function has to keep them alive.
-    return lambda kept=arrays: run(plan.ctypes.data, x.ctypes.data, y.ctypes.data, calls)
+
+    def invoke(_kept: list[Array] = arrays) -> None:
+        """The plan only points at the arrays, so this keeps them alive."""
+        run(plan.ctypes.data, x.ctypes.data, y.ctypes.data, calls)
+
+    return invoke
