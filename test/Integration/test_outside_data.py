@@ -42,6 +42,9 @@ def test_mobilebert(harness, tmp_path):
     assert report["fallback_kernels"] == 0
     assert report["kernels"] <= 24
     assert report["arena_bytes"] < 6_000_000
+    if harness.target == RISCV:
+        assert report["code_bytes"] <= 26_088
+        assert report["table_bytes"] <= 24_000
 
 
 @pytest.mark.native
