@@ -1,6 +1,7 @@
 ingot_library(Vectorize
   BodyEvaluator.cpp
   CanonicalizeMasks.cpp
+  GroupPressure.cpp
   LaneReduction.cpp
   MaskBounds.cpp
   MaskForwarding.cpp
@@ -14,4 +15,4 @@ ingot_library(Vectorize
   UniformMasks.cpp
   VectorMemory.cpp
   Vectorize.cpp
-  LINK IngotNest)
+  LINK IngotSchedule)

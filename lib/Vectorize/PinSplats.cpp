@@ -1,25 +1,24 @@
-//===- PinSplats.cpp - Make constant vectors just before their loop -------===//
+//===- PinSplats.cpp - Decide where constant vectors are made -------------===//
 
+#include "GroupPressure.h"
 #include "ingot/Vectorize/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_PINSPLATSPASS
+#include "GroupPressure.h"
 #include "ingot/Vectorize/Passes.h.inc"
 } // namespace mlir::ingot
 
 using namespace mlir;
 using namespace mlir::ingot;
-
-/// The choice of lanes leaves any polynomial room for this many coefficients. A
-/// pinned one can only spill, so more are left for LLVM to keep or to remake.
-static constexpr size_t kMaxPinnedAddends = 3;
 
 /// Returns the f32 or f64 in every lane of a scalable `vector`. A zero does not
 /// count, as LLVM remakes that wherever it is needed.
@@ -48,33 +47,67 @@ static Value buildPinned(Operation *loop, FloatAttr value, Type type) {
   return vector::BroadcastOp::create(b, type, pin.getRes());
 }
 
-static void pinAddends(Operation *loop, Block &body) {
-  if (!body.getOps<LoopLikeOpInterface>().empty())
-    return;
+/// Makes the constant that `use` takes anew, at the length of `mask`. As that
+/// changes from turn to turn, LLVM cannot hoist it.
+static void remakeAtUse(OpOperand &use, Value mask) {
+  ImplicitLocOpBuilder b(use.getOwner()->getLoc(), use.getOwner());
+  Type type = use.get().getType();
+  Value scalar = arith::ConstantOp::create(b, getScalableSplat(use.get()));
+  Value splat = vector::BroadcastOp::create(b, type, scalar);
+  use.set(
+      arith::SelectOp::create(b, mask, splat, ub::PoisonOp::create(b, type)));
+}
+
+static void placeSplats(Operation *loop, Block &body) {
   llvm::MapVector<std::pair<FloatAttr, Type>, SmallVector<OpOperand *>> addends;
-  // With a constant factor, the instruction overwrites its addend or the other
-  // factor, so it needs a new vector in any case.
-  for (math::FmaOp fma : body.getOps<math::FmaOp>())
-    if (FloatAttr addend = getScalableSplat(fma.getC());
-        addend && !getScalableSplat(fma.getA()) &&
-        !getScalableSplat(fma.getB()))
-      addends[{addend, fma.getType()}].push_back(&fma.getCMutable());
-  if (addends.size() > kMaxPinnedAddends)
-    return;
+  // An instruction takes one scalar. With two constants it needs a new vector
+  // to overwrite in any case.
+  SmallVector<OpOperand *> remade;
+  for (Operation &op : body) {
+    if (!isa<math::FmaOp, arith::SelectOp>(op))
+      continue;
+    OpOperand &last = op.getOpOperand(2);
+    FloatAttr value = getScalableSplat(last.get());
+    if (value && llvm::any_of(op.getOperands().take_front(2), getScalableSplat))
+      remade.push_back(&last);
+    else if (value && isa<math::FmaOp>(op))
+      addends[{value, last.get().getType()}].push_back(&last);
+  }
+
+  // An addend that is remade passes through a group too. Without a length of
+  // the loop's own, LLVM may hoist it after all, so it had better place them
+  // all.
+  auto masks = body.getOps<vector::CreateMaskOp>();
+  int64_t room = addends.empty() ? 0 : countFreeGroups(body);
+  if (room < std::ssize(addends))
+    room = masks.empty() ? 0 : room - 1;
   for (auto &[splat, uses] : addends) {
+    if (room-- <= 0) {
+      remade.append(uses);
+      continue;
+    }
     Value pinned = buildPinned(loop, splat.first, splat.second);
     for (OpOperand *use : uses)
       use->set(pinned);
   }
+
+  if (masks.empty())
+    return;
+  vector::CreateMaskOp mask = *masks.begin();
+  for (OpOperand *use : remade)
+    if (mask->isBeforeInBlock(use->getOwner()) &&
+        mask.getType().getShape() ==
+            cast<VectorType>(use->get().getType()).getShape())
+      remakeAtUse(*use, mask);
 }
 
 namespace {
 struct PinSplatsPass : ingot::impl::PinSplatsPassBase<PinSplatsPass> {
   void runOnOperation() override {
     getOperation().walk(
-        [](scf::ForOp loop) { pinAddends(loop, *loop.getBody()); });
+        [](scf::ForOp loop) { placeSplats(loop, *loop.getBody()); });
     getOperation().walk([](scf::WhileOp loop) {
-      pinAddends(loop, *loop.getAfterBody());
+      placeSplats(loop, *loop.getAfterBody());
       for (OpOperand &init : loop.getInitsMutable())
         if (FloatAttr value = getScalableSplat(init.get()))
           init.set(buildPinned(loop, value, init.get().getType()));

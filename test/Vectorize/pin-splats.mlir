@@ -25,6 +25,26 @@ func.func @polynomial(%again: i1) -> vector<[8]xf32> {
   return %0 : vector<[8]xf32>
 }
 
+// Three vectors of eight registers leave one group, through which both addends pass.
+// CHECK-LABEL: @no_room
+// CHECK-NOT: llvm.inline_asm
+// CHECK: %[[MASK:.*]] = vector.create_mask
+// CHECK: %[[FIRST:.*]] = arith.select %[[MASK]]
+// CHECK: math.fma %{{.*}}, %{{.*}}, %[[FIRST]]
+// CHECK: %[[SECOND:.*]] = arith.select %[[MASK]]
+// CHECK: math.fma %{{.*}}, %{{.*}}, %[[SECOND]]
+func.func @no_room(%n: index, %y: vector<[16]xf32>, %z: vector<[16]xf32>) -> vector<[16]xf32> {
+  %half = arith.constant dense<0.5> : vector<[16]xf32>
+  %two = arith.constant dense<2.0> : vector<[16]xf32>
+  %0 = scf.for %i = %n to %n step %n iter_args(%x = %y) -> vector<[16]xf32> {
+    %mask = vector.create_mask %i : vector<[16]xi1>
+    %p = math.fma %x, %y, %half : vector<[16]xf32>
+    %q = math.fma %p, %z, %two : vector<[16]xf32>
+    scf.yield %q : vector<[16]xf32>
+  }
+  return %0 : vector<[16]xf32>
+}
+
 // CHECK-LABEL: @fixed_vectors_stay
 // CHECK-NOT: llvm.inline_asm
 func.func @fixed_vectors_stay(%i: index, %start: vector<8xf32>) -> vector<8xf32> {

@@ -32,13 +32,15 @@ def VectorizePass : Pass<"ingot-vectorize", "::mlir::func::FuncOp"> {
 }
 
 def PinSplatsPass : Pass<"ingot-pin-splats", "::mlir::func::FuncOp"> {
-  let summary = "Make a loop's constant scalable vectors just before it";
+  let summary = "Decide where a loop's constant scalable vectors are made";
   let description = [{
-    LLVM hoists a constant vector out of all loops or out of none. Where the
-    passes over a row each use every register, the first spills it and the second
-    remakes it on every turn. So the vector that an `scf.while` starts from, and
-    the addends of a short polynomial in an innermost loop, come from a scalar
-    that has passed through an empty piece of assembly.
+    LLVM hoists a constant vector out of all loops or out of none, and then
+    spills it or remakes it on every turn. This pass counts the registers that an
+    innermost loop leaves free, and makes as many addends of its multiply-adds as
+    fit just before it. The same goes for the vectors that an `scf.while` starts
+    from. Each comes from a scalar that has passed through an empty piece of
+    assembly. The other constants are made where they are used, at the loop's
+    vector length.
 
     ```mlir
     %c = arith.constant 0.5 : f32
@@ -50,7 +52,7 @@ def PinSplatsPass : Pass<"ingot-pin-splats", "::mlir::func::FuncOp"> {
   }];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
-    "::mlir::vector::VectorDialect"
+    "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"
   ];
 }
 
