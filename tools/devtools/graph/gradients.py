@@ -63,7 +63,7 @@ def resize_gradient(
     body = Body([*extents, *(dy.data.shape[axis] for axis in sizes)])
     element, total = body.argument("%x0", "f32"), body.argument("%y0", "f32")
     axes = [_write_taps(body, axis, dy.rank + i, taps) for i, axis in enumerate(sizes)]
-    terms = [
+    terms: list[tuple[Scalar, Scalar]] = [
         (reduce(Scalar.__and__, hits), reduce(Scalar.__mul__, weights))
         for hits, weights in (zip(*term, strict=True) for term in product(*axes))
     ]
