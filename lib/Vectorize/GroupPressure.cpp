@@ -48,7 +48,10 @@ int64_t ingot::countFreeGroups(Block &body) {
     peak = std::max(peak, live.size());
   }
   // A select wants its mask in v0, so values must be able to make way.
-  int64_t spare = body.getOps<arith::CmpFOp>().empty() ? 0 : 2;
+  bool hasMasks =
+      llvm::any_of(body.getOps<arith::CmpFOp>(),
+                   [](arith::CmpFOp test) { return !test->use_empty(); });
+  int64_t spare = hasMasks ? 2 : 0;
   return (kScalableRegisters / group) - spare -
          static_cast<int64_t>(peak + invariant.size());
 }
