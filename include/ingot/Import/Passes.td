@@ -56,7 +56,7 @@ def CheckModelPass : Pass<"ingot-check-model", "ModuleOp"> {
     so that a user need not find them one at a time.
 
     ```
-    error: the model has ops that cannot be compiled: memref.alloc (2), tosa.custom (1)
+    error: the model has ops that cannot be compiled: tosa.custom (2), tosa.variable_read (1)
     ```
   }];
 }
