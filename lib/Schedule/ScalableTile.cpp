@@ -84,9 +84,15 @@ RegisterTile ingot::chooseScalableTile(const TileProblem &problem,
   double fewest = std::numeric_limits<double>::infinity();
   for (int64_t lanes = kMinScalableLanes; lanes <= problem.lanes; lanes *= 2) {
     int64_t group = problem.demand.getGroupSize(lanes);
+    // LLVM moves a window's accumulators into the vectors that it has loaded,
+    // and needs spare registers to move them back.
+    int64_t mostRows =
+        problem.tileOperands == 0
+            ? maxRows
+            : std::min(maxRows, target.vectorRegisters / 2 / group);
     double strips = countStrips(lanes, problem, target);
     for (int64_t rows = 1;
-         rows <= maxRows &&
+         rows <= mostRows &&
          problem.demand.fits(lanes, (rows - 1) * group, target);
          ++rows) {
       double cycles =

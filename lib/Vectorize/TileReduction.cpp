@@ -44,7 +44,10 @@ SmallVector<Value> TileVectorizer::buildInnermost(ArrayRef<Point> points,
     SmallVector<Value> sets = carried;
     size_t setSize = sets.size() / getNumSets();
     for (auto [index, strip] : llvm::enumerate(strips)) {
-      if (index != 0 && (whole.scalable || isOuterProduct()))
+      // With one point, the load that LLVM would hoist takes the register of a
+      // coefficient.
+      bool isAlone = whole.scalable && points.size() == 1 && !reducesLanes();
+      if (isAlone || (index != 0 && (whole.scalable || isOuterProduct())))
         separateLoads();
       SmallVector<Point> moved(points);
       for (Point &point : moved) {

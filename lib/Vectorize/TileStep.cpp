@@ -157,10 +157,6 @@ TileVectorizer::loadAhead(ArrayRef<Point> points) {
 SmallVector<Value> TileVectorizer::buildStep(ArrayRef<Point> points,
                                              ValueRange partial) {
   SmallVector<SmallVector<Value>> loaded = loadAhead(points);
-  // An accumulator that keeps its inactive lanes also keeps its registers.
-  // Otherwise LLVM moves those of a window into the vectors that it has loaded.
-  bool keepsInactive = reducesLanes() || (whole.scalable && points.size() > 1 &&
-                                          !isOuterProduct());
   SmallVector<Value> updated;
   for (auto [index, point] : llvm::enumerate(points)) {
     if (whole.scalable && index != 0 && reductions.empty())
@@ -195,7 +191,7 @@ SmallVector<Value> TileVectorizer::buildStep(ArrayRef<Point> points,
         continue;
       }
       updated.push_back(spread(b, value, whole));
-      if (keepsInactive && point.lanes.mask)
+      if (reducesLanes() && point.lanes.mask)
         updated.back() = arith::SelectOp::create(
             b, point.lanes.mask, updated.back(), arguments[number]);
     }
