@@ -4,6 +4,7 @@
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Normalize/Passes.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -94,6 +95,11 @@ static void simplifyElementwiseInits(RewriterBase &rewriter,
   for (unsigned axis : llvm::seq(written.getNumResults()))
     order.push_back(written.getDimPosition(axis));
   (void)linalg::interchangeGenericOp(rewriter, op, order);
+  // That spells each loop's index as an affine map that picks another's.
+  op.walk([&](affine::AffineApplyOp pick) {
+    if (auto loop = dyn_cast<AffineDimExpr>(pick.getAffineMap().getResult(0)))
+      rewriter.replaceOp(pick, pick.getOperand(loop.getPosition()));
+  });
 }
 
 static void simplifyReductionInit(RewriterBase &rewriter, linalg::GenericOp op,
