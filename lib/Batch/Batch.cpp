@@ -26,8 +26,25 @@ static constexpr size_t kMinOtherPieces = 16;
 /// The fewest results that a formula must have, on average, to save code.
 static constexpr size_t kMinResultsPerFormula = 4;
 
+/// Each contiguous run that a piece writes costs compile time, and may cut a
+/// sheet out of another piece. With more than this, a piece repays a dispatch.
+static constexpr int64_t kMaxRunsPerPiece = 1024;
+
+static bool hasFewRuns(const Output &output) {
+  int64_t runs = 0;
+  for (const Piece &piece : output.pieces) {
+    View to = piece.to.coalesce();
+    bool hasRows = to.getRank() != 0 && to.strides.back() == 1;
+    runs +=
+        piece.getNumElements() / (hasRows ? to.sizes.back().getFactor() : 1);
+  }
+  return runs <= kMaxRunsPerPiece * std::ssize(output.pieces);
+}
+
 /// Returns whether `output` is reason enough for a batch.
 static bool repaysBatch(const Batcher &batcher, const Output &output) {
+  if (!hasFewRuns(output))
+    return false;
   return output.pieces.size() >= kMinOtherPieces ||
          llvm::count_if(output.pieces, [&](const Piece &piece) {
            return batcher.isComputed(piece);
@@ -52,7 +69,7 @@ static bool repayBatch(const Batcher &batcher, ArrayRef<Output> outputs) {
 
 /// Returns whether `output` would take a kernel of its own for little work.
 static bool isSmallWork(const Batcher &batcher, const Output &output) {
-  if (output.pieces.empty() ||
+  if (output.pieces.empty() || !hasFewRuns(output) ||
       !llvm::all_of(output.pieces, [](const Piece &p) { return p.isSmall(); }))
     return false;
   const Piece &piece = output.pieces.front();

@@ -10,6 +10,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
+#include <bit>
+
 namespace mlir::ingot {
 #define GEN_PASS_DEF_NARROWREDUCTIONSPASS
 #include "ingot/Fold/Passes.h.inc"
@@ -114,6 +116,13 @@ static LoopSet getReductionLoops(linalg::GenericOp op) {
   return set;
 }
 
+/// Returns whether no other of `reductions` lies between two loops of `set`.
+/// Only then can one loop stand for them all and keep the order of the terms.
+static bool areNeighbours(LoopSet set, LoopSet reductions) {
+  LoopSet between = std::bit_floor(set) - toLoopSet(std::countr_zero(set));
+  return (between & reductions & ~set) == 0;
+}
+
 /// Returns nothing unless the survivors are few enough to pay for looking them
 /// up. Leaves dead code in the body.
 static SmallVector<Survivors, 0> findSurvivors(linalg::GenericOp op) {
@@ -130,7 +139,8 @@ static SmallVector<Survivors, 0> findSurvivors(linalg::GenericOp op) {
   SmallVector<Survivors, 0> all;
   double gain = 1;
   for (Value projection : projections) {
-    if ((code.getLoops(projection).value_or(0) & reductions) == 0)
+    LoopSet reduced = code.getLoops(projection).value_or(0) & reductions;
+    if (reduced == 0 || !areNeighbours(reduced, reductions))
       continue;
     std::optional<SmallVector<Table>> tables = code.evaluate(projection);
     if (auto survivors = tables ? Survivors::find(tables->front(), reductions)

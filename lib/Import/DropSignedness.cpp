@@ -101,10 +101,31 @@ static void makeSignless(Operation *op) {
   }
 }
 
+/// A constant or a clamp may have signedness in its attributes alone.
+static bool hasSignedness(func::FuncOp function) {
+  auto isSignless = [](Type type) {
+    Type element = getElementTypeOrSelf(type);
+    return getSignless(element) == element;
+  };
+  return function
+      .walk([&](Block *block) {
+        return WalkResult(
+            success(llvm::all_of(block->getArgumentTypes(), isSignless) &&
+                    llvm::all_of(*block, [&](Operation &op) {
+                      return llvm::all_of(op.getResultTypes(), isSignless) &&
+                             !isa<tosa::ConstOp, tosa::ClampOp>(op);
+                    })));
+      })
+      .wasInterrupted();
+}
+
 namespace {
 struct DropSignedness : ingot::impl::DropSignednessPassBase<DropSignedness> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
+    // Saying that nothing changed saves verifying a large model once more.
+    if (!hasSignedness(function))
+      return markAllAnalysesPreserved();
     function.walk(splitUnsignedClamp);
     function.walk(recordSignedness);
     function.walk(makeSignless);

@@ -47,6 +47,7 @@ struct WidenIntegers : ingot::impl::WidenIntegersPassBase<WidenIntegers> {
       return;
     SetVector<Operation *> narrowings;
     OpBuilder b(&getContext());
+    bool widensUse = false;
     // The users see the old type, until each of them is widened in turn.
     auto widenDefinition = [&](Value value) {
       Type narrow = value.getType();
@@ -61,6 +62,7 @@ struct WidenIntegers : ingot::impl::WidenIntegersPassBase<WidenIntegers> {
     auto widenUse = [&](OpOperand &use) {
       Value value = use.get();
       Type wide = getStoredType(value.getType());
+      widensUse |= wide != value.getType();
       b.setInsertionPoint(use.getOwner());
       if (narrowings.contains(value.getDefiningOp()))
         use.set(value.getDefiningOp()->getOperand(0));
@@ -77,6 +79,8 @@ struct WidenIntegers : ingot::impl::WidenIntegersPassBase<WidenIntegers> {
       if (auto constant = dyn_cast<tosa::ConstOp>(op))
         widenValues(constant);
     });
+    if (narrowings.empty() && !widensUse)
+      return markAllAnalysesPreserved();
     for (Operation *cast : narrowings)
       if (cast->use_empty())
         cast->erase();

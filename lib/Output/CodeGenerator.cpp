@@ -16,8 +16,10 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
 #include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 
 using namespace mlir;
@@ -73,6 +75,20 @@ static void expandMemMoves(llvm::Function &function,
       move->eraseFromParent();
 }
 
+/// Replaces each atomic exchange with a plain store, on a RISC-V core that has
+/// no atomics. Kernels only ever write their status word, and the store of an
+/// aligned word is whole on every core.
+static void expandExchanges(llvm::Function &function,
+                            const llvm::TargetMachine &machine) {
+  if (!machine.getTargetTriple().isRISCV() ||
+      machine.getMCSubtargetInfo()->checkFeatures("+zaamo"))
+    return;
+  for (llvm::Instruction &instruction :
+       llvm::make_early_inc_range(llvm::instructions(function)))
+    if (auto *exchange = dyn_cast<llvm::AtomicRMWInst>(&instruction))
+      llvm::lowerAtomicRMWInst(exchange);
+}
+
 void CodeGenerator::optimize(llvm::Module &code,
                              std::optional<Sanitizer> sanitizer) const {
   for (llvm::Function &function : code) {
@@ -113,8 +129,10 @@ void CodeGenerator::optimize(llvm::Module &code,
     addSanitizerPasses(pipeline, *sanitizer);
   pipeline.run(code, modules);
 
-  for (llvm::Function &function : code)
+  for (llvm::Function &function : code) {
     expandMemMoves(function, *machine);
+    expandExchanges(function, *machine);
+  }
 }
 
 namespace {

@@ -108,6 +108,9 @@ static LogicalResult checkImports(const llvm::object::ObjectFile &object,
 static std::string describeInstructions(const Target &target, StringRef cpu) {
   if (cpu.empty())
     return target.instructions;
+  // A RISC-V processor adds to the target's extensions, and takes none away.
+  if (target.isRISCV())
+    return target.instructions + " and the extensions of " + cpu.str();
   if (std::optional<Target> other = Target::lookup(cpu))
     return other->instructions;
   return ("the instructions of " + cpu).str();

@@ -11,5 +11,6 @@ ingot_library(Raise
   Root.cpp
   Rows.cpp
   Term.cpp
+  WidenSums.cpp
   ZeroedNaN.cpp
   LINK IngotAnalysis IngotFold IngotNormalize)

@@ -23,6 +23,7 @@ void ingot::addRaisePasses(OpPassManager &pm) {
   pm.addPass(createRaiseSoftmaxPass());
   pm.addPass(createRaiseNormPass());
   pm.addPass(createRaiseAttentionPass());
+  pm.addPass(createWidenSumsPass());
   // Narrowing changes the loops that the tables span, so it comes before them.
   pm.addPass(createNarrowReductionsPass());
   pm.addPass(createTabulateIndicesPass());

@@ -284,3 +284,13 @@ def test_batches_run_clean(tmp_path, sanitizer, make):
     results = library.run(g.input_arrays(), len(g.outputs), THREADS)
     for (label, value), actual in zip(g.outputs.items(), results, strict=True):
         assert mismatch(actual, value.data) is None, label
+
+
+def test_the_table_does_not_grow_with_the_rows(harness):
+    g = Graph()
+    result = x = g.random(20_000, 16)
+    for column in range(0, 8, 2):
+        part = tensor.extract_slice(x, [0, column], [20_000, 1])
+        result = tensor.insert_slice(part * part, result, [0, column + 1])
+    g.output("y", result)
+    assert harness.check_tuned(g)["table_bytes"] < 4096

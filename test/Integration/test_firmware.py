@@ -14,6 +14,7 @@ from devtools.compare import mismatch
 from devtools.driver import RefusedError
 from devtools.graph import Dynamic, Graph, layers, linalg
 from devtools.graph.core import DTYPES
+from devtools.graph.movement import gather
 from devtools.graph.networks import int8_classifier
 from devtools.graph.reduction import mean
 from devtools.graph.tensor import empty
@@ -187,3 +188,14 @@ def test_conversions_of_64_bit_integers_on_rv32(riscv):
             converted = elementwise(f"fpto{letter}i", [g.input(real, element)], whole, "i64")
             g.output(f"{letter} from {element}", converted)
     riscv.check(g, "--march", "rv32g", absolute=0)
+
+
+def test_a_core_without_atomics_reports_an_index_out_of_range(riscv):
+    def lookup(indices):
+        g = Graph()
+        g.output("y", gather(g.random(1, 8, 4, element="i8"), g.input([indices], "i32")))
+        return g
+
+    riscv.check(lookup([7, 0, 3]), "--march=rv32imc")
+    with pytest.raises(RefusedError, match="an index is out of range"):
+        riscv.check(lookup([7, 8, 3]), "--march=rv32imc")

@@ -192,3 +192,16 @@ def test_index_out_of_range_is_still_an_error(harness):
     g.output("y", shifted(g, guarded=False))
     with pytest.raises(RefusedError, match="out of range"):
         harness.check(g)
+
+
+def test_terms_keep_their_order_around_a_loop_that_the_guard_ignores(harness):
+    g, body = Graph(), Body([4, 16, 3, 16])
+    x = g.random(16, 3, 16)
+    guard = ((body.index(1) + body.index(3)) // 2).compare("eq", body.index(0) + 10)
+    total = body.argument("%y0", "f32")
+    result = guard.where(total * 0.5 + body.argument("%x0", "f32"), total)
+    passing = np.broadcast_to(guard.values(), body.extents)
+    answer = np.array([np.polyval(x.data[terms], 0.5) for terms in passing])
+    ins, outs = [(x, "K, L, M")], [(linalg.fill(x, 0, [4]), "i")]
+    g.output("y", linalg.generic("iKLM", ins, outs, body.yields(result), answer)[0])
+    harness.check(g)

@@ -308,3 +308,11 @@ def test_booleans(harness):
     g.output("padded", tensor.pad(transpose(a, 1, 0), [1, 2], [3, 0], 1))
     g.output("strided", tensor.insert_slice(g.random(3, 9, element="i1"), a, [1, 2], [2, 3]))
     harness.check_tuned(g)
+
+
+def test_a_sum_in_f16_accumulates_in_f32(harness):
+    """In f16, 2048 + 1 is 2048."""
+    g = Graph()
+    a, b = g.input([[2048] + [1] * 100] * 3, "f16"), g.input(np.ones((101, 5)), "f16")
+    g.output("y", accumulate("matmul", [a, b], a.data @ b.data))
+    harness.check_tuned(g, absolute=0)

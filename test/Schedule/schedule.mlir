@@ -89,11 +89,20 @@ module @lanes attributes {ingot.target = "TARGET"} {
 // -----
 
 // A reduction with two results has no tuned lowering.
-// CHECK-LABEL: module @argmax
+// CHECK-LABEL: module @range
 // CHECK: schedule <kind = generic>
-module @argmax attributes {ingot.target = "TARGET"} {
-  func.func @main(%x: tensor<4x8xf32>) -> tensor<4xi32> {
-    %0 = tosa.argmax %x {axis = 1 : i32} : (tensor<4x8xf32>) -> tensor<4xi32>
-    return %0 : tensor<4xi32>
+#all = affine_map<(i, j) -> (i, j)>
+#rows = affine_map<(i, j) -> (i)>
+module @range attributes {ingot.target = "TARGET"} {
+  func.func @main(%x: tensor<4x8xf32>, %start: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
+    %0:2 = linalg.generic {indexing_maps = [#all, #rows, #rows],
+                           iterator_types = ["parallel", "reduction"]}
+        ins(%x : tensor<4x8xf32>) outs(%start, %start : tensor<4xf32>, tensor<4xf32>) {
+    ^bb0(%element: f32, %low: f32, %high: f32):
+      %lower = arith.minimumf %low, %element : f32
+      %higher = arith.maximumf %high, %element : f32
+      linalg.yield %lower, %higher : f32, f32
+    } -> (tensor<4xf32>, tensor<4xf32>)
+    return %0#0, %0#1 : tensor<4xf32>, tensor<4xf32>
   }
 }

@@ -81,6 +81,25 @@ def RaiseAttentionPass : Ingot_RaisePass<"ingot-raise-attention"> {
   }];
 }
 
+def WidenSumsPass : Ingot_RaisePass<"ingot-widen-sums"> {
+  let summary = "Accumulate sums of f16 and bf16 in f32";
+  let description = [{
+    A generic that adds terms to a 16-bit float gets an f32 result, which a
+    second generic rounds. A term that is a product is formed in f32 too.
+
+    ```mlir
+    %next = arith.addf %sum, %x : f16
+    ```
+
+    becomes
+
+    ```mlir
+    %wide = arith.extf %x : f16 to f32
+    %next = arith.addf %sum, %wide : f32
+    ```
+  }];
+}
+
 def DecomposePass : Ingot_RaisePass<"ingot-decompose"> {
   let summary = "Rewrite softmax, norms and attention as `linalg.generic` ops";
   let description = [{
