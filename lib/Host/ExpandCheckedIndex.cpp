@@ -44,6 +44,13 @@ static Value buildCheckedIndex(CheckedIndexOp op, Value word) {
       buildAnyLane(b, loc,
                    arith::CmpIOp::create(b, loc, arith::CmpIPredicate::uge,
                                          index, splat(op.getSize())));
+  // The size is negative for a slice that is longer than its tensor, and would
+  // then pass for a very large one too.
+  Value zero = arith::ConstantIndexOp::create(b, loc, 0);
+  buildRequirement(b, loc,
+                   b.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::sgt,
+                                                 op.getSize(), zero),
+                   INGOT_ERROR_INDEX_RANGE, "an indexed axis is empty");
   if (!word) {
     Value inside = arith::XOrIOp::create(
         b, loc, outside,
@@ -53,12 +60,7 @@ static Value buildCheckedIndex(CheckedIndexOp op, Value word) {
     return index;
   }
 
-  Value zero = arith::ConstantIndexOp::create(b, loc, 0);
   Value one = arith::ConstantIndexOp::create(b, loc, 1);
-  buildRequirement(b, loc,
-                   b.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::sgt,
-                                                 op.getSize(), zero),
-                   INGOT_ERROR_INDEX_RANGE, "an indexed axis is empty");
   OpBuilder rarely = scf::IfOp::create(b, loc, outside).getThenBodyBuilder();
   buildReport(rarely, loc, buildStatus(rarely, loc, INGOT_ERROR_INDEX_RANGE),
               word);

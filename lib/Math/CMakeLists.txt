@@ -5,6 +5,7 @@ ingot_library(Math
   ExpandMinMax.cpp
   ExpandTruncation.cpp
   Exponential.cpp
+  GuardDivisors.cpp
   Halves.cpp
   Logarithm.cpp
   Passes.cpp

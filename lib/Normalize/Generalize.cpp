@@ -127,9 +127,13 @@ static void decomposeConcat(RewriterBase &rewriter, tensor::ConcatOp op) {
 /// Rewrites the ops whose replacements hold named linalg ops.
 static LogicalResult decomposeLayoutOp(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
-  if (auto pack = dyn_cast<linalg::PackOp>(op))
-    return linalg::lowerPack(rewriter, pack,
-                             /*lowerPadLikeWithInsertSlice=*/false);
+  if (auto pack = dyn_cast<linalg::PackOp>(op)) {
+    FailureOr<linalg::LowerPackResult> lowered = linalg::lowerPack(
+        rewriter, pack, /*lowerPadLikeWithInsertSlice=*/false);
+    // The walk does not come back for the new pad.
+    return failed(lowered) ? failure()
+                           : decomposeLayoutOp(rewriter, lowered->padOp);
+  }
   if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
     return linalg::lowerUnPack(rewriter, unpack,
                                /*lowerUnpadLikeWithExtractSlice=*/false);

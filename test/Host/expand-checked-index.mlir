@@ -29,6 +29,7 @@ func.func @lanes(%index: vector<8xindex>, %size: index,
 
 // CHECK-LABEL: func.func @host(
 // CHECK-SAME: %[[INDEX:[a-z0-9_]+]]: index,
+// CHECK: cf.assert %{{.*}}, "an indexed axis is empty" {ingot.status = 6 : i32}
 // CHECK: cf.assert %{{.*}}, "an index is out of range" {ingot.status = 6 : i32}
 // CHECK: return %[[INDEX]]
 func.func @host(%index: index, %size: index) -> index {

@@ -23,6 +23,19 @@ CASES = {
         X[3:5],
         [(1, 4), (3, 2), (-2, 3), (HUGE, 5)],
     ),
+    "slice with a step": (
+        f"%r = tensor.extract_slice %x[%a] [%b] [4] : {T} to {T}",
+        X[1::4],
+        [(0, 3), (0, 6), (2, 2)],
+    ),
+    "slice of a fixed size": (
+        f"""%head = tensor.extract_slice %x[0] [%b] [1] : {T} to {T}
+        %all = tensor.concat dim(0) %head, %head : ({T}, {T}) -> {T}
+        %part = tensor.extract_slice %all[%a] [3] [1] : {T} to tensor<3xf32>
+        %r = tensor.cast %part : tensor<3xf32> to {T}""",
+        [1, 0, 1],
+        [(0, 0), (0, 1), (2, 2)],
+    ),
     "insertion": (
         f"""%part = tensor.extract_slice %y[0] [%b] [1] : {T} to {T}
         %n = arith.addi %a, %c1 : index
@@ -129,3 +142,23 @@ def test_out_of_bounds_is_an_error(tmp_path, name):
     for words in refused:
         with pytest.raises(RefusedError, match="the model failed"):
             run(*words)
+
+
+@pytest.mark.parametrize(
+    ("op", "answer"),
+    [
+        ("divsi", [5, -(2**31), -3]),
+        ("floordivsi", [5, -(2**31), -4]),
+        ("remsi", [0, 0, -1]),
+        ("divui", [5, 0, 2**31 - 4]),
+    ],
+)
+def test_an_integer_division_never_traps(tmp_path, op, answer):
+    library = Harness(TARGETS[0], tmp_path).compile(
+        f"""func.func @main(%x: tensor<3xi32>, %y: tensor<3xi32>) -> tensor<3xi32> {{
+          %r = arith.{op} %x, %y : tensor<3xi32>
+          return %r : tensor<3xi32>
+        }}"""
+    )
+    inputs = [np.int32([5, -(2**31), -7]), np.int32([0, -1, 2])]
+    assert library.run(inputs, 1, 1)[0].tolist() == answer

@@ -1,5 +1,7 @@
 """linalg as people write it by hand, in the forms that TOSA never lowers to."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
@@ -75,6 +77,15 @@ def test_mmt4d(harness):
     g = Graph()
     add_mmt4d(g)
     harness.check_tuned(g)
+
+
+def test_mmt4d_of_dynamic_sizes(harness):
+    library = harness.compile((Path(__file__).parent / "Inputs/packed-product.mlir").read_text())
+    random = np.random.default_rng(0)
+    for rows, columns, depth in [(13, 19, 10), (4, 8, 3), (1, 1, 1), (0, 5, 2)]:
+        a, b = (random.standard_normal((n, depth), np.float32) for n in (rows, columns))
+        expected = a.astype(np.float64) @ b.T
+        np.testing.assert_allclose(library.run([a, b], 1, 2)[0], expected, atol=1e-5)
 
 
 # Op, the layouts of its image, its filter and its result, and the pool that it is, if any.

@@ -43,6 +43,24 @@ def ExpandFunctionsPass : Pass<"ingot-expand-functions"> {
                            "vector::VectorDialect"];
 }
 
+def GuardDivisorsPass : Pass<"ingot-guard-divisors"> {
+  let summary = "Keep integer divisions from trapping";
+  let description = [{
+    x86 traps on a division by zero, and on one of the lowest integer by -1.
+    Either becomes a division by one. A division of `index` values stays as it
+    is.
+
+    ```mlir
+    %q = arith.divui %x, %y : i32
+    // becomes
+    %0 = arith.cmpi eq, %y, %zero : i32
+    %1 = arith.select %0, %one, %y : i32
+    %q = arith.divui %x, %1 : i32
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
 def ExpandTruncationPass : Pass<"ingot-expand-truncation"> {
   let summary = "Round scalable vectors towards zero without `vfcvt.rtz`";
   let description = [{
