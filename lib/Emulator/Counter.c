@@ -1,7 +1,7 @@
 //===- Counter.c - A qemu plugin that counts instructions -----------------===//
 //
-// Its one argument is `counter=FD`, a file whose first 64 bits it adds to. The
-// count is exact while one thread runs.
+// Its one argument is `counter=FD`, a file in whose first 64 bits it leaves the
+// count each time the guest writes. The count is exact while one thread runs.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,6 +20,9 @@ void qemu_plugin_register_vcpu_tb_trans_cb(
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *block,
                                           void (*callback)(unsigned, void *),
                                           int flags, void *data);
+void qemu_plugin_register_vcpu_syscall_cb(uint64_t plugin,
+                                          void (*callback)(uint64_t, unsigned,
+                                                           int64_t));
 
 /// This came with version 2, which is when qemu began to refuse version 1.
 __attribute__((weak)) void *qemu_plugin_scoreboard_new(size_t bytes);
@@ -30,10 +33,19 @@ __attribute__((constructor)) static void chooseVersion(void) {
   qemu_plugin_version = qemu_plugin_scoreboard_new ? 2 : 1;
 }
 
+static uint64_t count;
 static uint64_t *counter;
 
 static void countBlock(unsigned core, void *instructions) {
-  *counter += (uintptr_t)instructions;
+  count += (uintptr_t)instructions;
+}
+
+/// The guest runs on while the host reads its reply, so a count that was always
+/// up to date would depend on which of them is faster.
+static void publishCount(uint64_t plugin, unsigned core, int64_t systemCall) {
+  const int64_t write = 64;
+  if (systemCall == write)
+    *counter = count;
 }
 
 static void watchBlock(uint64_t plugin, struct qemu_plugin_tb *block) {
@@ -53,6 +65,7 @@ int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
   if (counter == MAP_FAILED)
     return -1;
   qemu_plugin_register_vcpu_tb_trans_cb(plugin, watchBlock);
+  qemu_plugin_register_vcpu_syscall_cb(plugin, publishCount);
   return 0;
 }
 // NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)

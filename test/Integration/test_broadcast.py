@@ -2,6 +2,7 @@
 
 import pytest
 
+from devtools.driver import ingot
 from devtools.graph import Dynamic, Graph, layers
 
 
@@ -14,7 +15,9 @@ def test_attention_whose_every_size_has_another_name(harness, heads, mask):
         for count, tokens in zip(heads[:3], (7, 19, 19), strict=True)
     )
     g.output("y", layers.attention(query, key, value, g.random(*map(Dynamic, (heads[3], *mask)))))
-    assert harness.check_tuned(g)["dispatches"] == 1
+    harness.check_tuned(g)
+    raised = ingot("compile", harness.folder / "0/model.mlir", "--stop-after=raise", "-o", "-")
+    assert "ingot.attention" in raised
 
 
 def test_the_bounded_arena_covers_a_broadcast(harness):
