@@ -105,9 +105,10 @@ static bool isKnownBefore(const Extent &size, Operation *loop) {
 /// Returns whether the arena can hold all that `loop` computes.
 static bool hasPlannedScratch(Operation *loop) {
   WalkResult walk = loop->walk([&](tensor::EmptyOp empty) {
-    return WalkResult(success(llvm::all_of(getShape(empty), [&](auto size) {
-      return isKnownBefore(size, loop);
-    })));
+    return WalkResult(
+        success(llvm::all_of(getShape(empty), [&](const Extent &size) {
+          return isKnownBefore(size, loop);
+        })));
   });
   return !walk.wasInterrupted();
 }
@@ -148,6 +149,7 @@ void ingot::copyVectorCodeInto(FusedOp fused) {
         needed.insert(op);
   };
   addSources(fused);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows as it is walked.
   for (size_t next = 0; next < needed.size(); ++next)
     addSources(needed[next]);
   if (needed.empty())

@@ -69,9 +69,9 @@ static double countStrips(int64_t lanes, const TileProblem &problem,
   for (int64_t bits : kCommonVectorBits) {
     int64_t length =
         lanes * std::max(bits, 8 * target.vectorBytes) / kVectorBlockBits;
-    sum += static_cast<double>(
-        (columns / width * llvm::divideCeil(width, length)) +
-        llvm::divideCeil(columns % width, length));
+    int64_t strips = (columns / width * llvm::divideCeil(width, length)) +
+                     llvm::divideCeil(columns % width, length);
+    sum += static_cast<double>(strips);
   }
   return sum / std::size(kCommonVectorBits);
 }

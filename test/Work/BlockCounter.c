@@ -7,13 +7,13 @@
 //===----------------------------------------------------------------------===//
 
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 // Distributions ship no header for these.
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage)
 struct qemu_plugin_tb;
 size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *block);
 uint64_t qemu_plugin_tb_vaddr(const struct qemu_plugin_tb *block);
@@ -68,9 +68,10 @@ static void watchBlock(uint64_t plugin, struct qemu_plugin_tb *block) {
 
 int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
                         char **argv) {
-  int file = -1;
-  if (argc != 1 || sscanf(argv[0], "table=%d", &file) != 1)
+  const char *equals = argc == 1 ? strchr(argv[0], '=') : NULL;
+  if (!equals)
     return -1;
+  int file = (int)strtol(equals + 1, NULL, 10);
   size_t bytes = lseek(file, 0, SEEK_END);
   rows = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (rows == MAP_FAILED)
@@ -79,4 +80,4 @@ int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
   qemu_plugin_register_vcpu_tb_trans_cb(plugin, watchBlock);
   return 0;
 }
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)
