@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
