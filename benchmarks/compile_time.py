@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.tables import table, verdict
@@ -49,7 +50,12 @@ def _pairs(ops: int) -> dict[str, Pair]:
 def _measure(model: Model, rounds: int, folder: Path) -> tuple[float, float]:
     """Returns the least CPU seconds of any round, and the peak megabytes."""
     path = folder / "model.mlir"
-    path.write_text(model.write())
+    # A child's peak memory starts at its parent's, which writing a large model would raise.
+    writer = get_context("fork").Process(target=lambda: path.write_text(model.write()))
+    writer.start()
+    writer.join()
+    if writer.exitcode != 0:
+        sys.exit("the model could not be written")
     command = [INGOT, "compile", path, "-o", folder / "model.so", "--target", model.target]
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     seconds, megabytes = [], []

@@ -100,9 +100,14 @@ def reshape_chain(g: Graph, ops: int) -> Value:
 @_family
 def insertion_chain(g: Graph, ops: int) -> Value:
     whole, row = g.random(ops, 4), g.random(1, 4)
-    for i in range(ops):
-        whole = tensor.insert_slice(row, whole, [i, 0])
-    return whole
+    name, types = whole.name, f"{row.type} into {whole.type}"
+    # An answer for each step would take memory that is quadratic in `ops`.
+    for i in range(ops - 1):
+        name = g.define(
+            f"tensor.insert_slice {row.name} into {name}[{i}, 0] [1, 4] [1, 1] : {types}"
+        )
+    last = f"tensor.insert_slice {row.name} into {name}[{ops - 1}, 0] [1, 4] [1, 1] : {types}"
+    return g.emit(last, np.tile(row.data, (ops, 1)), whole.shape, "f32")
 
 
 @_family
