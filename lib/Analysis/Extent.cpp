@@ -62,6 +62,11 @@ static Value getSameSizeOnAllPaths(Operation *op, unsigned number,
                ? traceSizeWithin(region, passed[number], axis)
                : Value();
   };
+  // An op that is still being built has nothing to trace yet.
+  if (llvm::any_of(op->getRegions(), [](Region &region) {
+        return region.empty() || !region.front().mightHaveTerminator();
+      }))
+    return {};
   if (auto branch = dyn_cast<scf::IfOp>(op)) {
     Value taken =
         trace(branch.getThenRegion(), branch.thenYield().getResults());

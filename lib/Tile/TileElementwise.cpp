@@ -44,7 +44,8 @@ void ingot::tileAssembly(KernelBuilder &b, const Assembly &assembly,
     // A task takes inner loops whole until it has its share of elements.
     SmallVector<Cut> cuts;
     int64_t room = schedule.getTaskColumns();
-    for (int64_t loop : llvm::reverse(piece.getResultLoops())) {
+    SmallVector<int64_t> loops = piece.getResultLoops();
+    for (int64_t loop : llvm::reverse(loops)) {
       cuts.insert(cuts.begin(), {loop, room});
       room = std::max<int64_t>(room / piece.loops[loop].extent.estimate(), 1);
     }

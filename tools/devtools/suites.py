@@ -20,7 +20,14 @@ SANITIZED = BUILD / "sanitized"
 """A build of the compiler itself with ASan and UBSan, which `--full` adds."""
 
 # Between them, these reach every reader, every stage and every kind of kernel.
-SANITIZED_TESTS = ["test_indices.py", "test_inputs.py", "test_random.py", "test_random_linalg.py"]
+SANITIZED_TESTS = [
+    "test_batch.py",
+    "test_data_sizes.py",
+    "test_indices.py",
+    "test_inputs.py",
+    "test_onnx_networks.py",
+    "test_random.py",
+]
 
 Command = list[str | Path]
 Suite = Callable[[Path, Path, bool], Command]
@@ -65,7 +72,11 @@ def sanitized_lit(path: Path, results: Path, full: bool) -> Command:
 
 def sanitized_integration(path: Path, results: Path, full: bool) -> Command:
     files = [TESTS / "Integration" / name for name in SANITIZED_TESTS]
-    return ["env", f"INGOT={SANITIZED / 'bin/ingot'}", *_pytest(results, "-k=not v4", *files)]
+    return [
+        "env",
+        f"INGOT={SANITIZED / 'bin/ingot'}",
+        *_pytest(results, "-k=not v4 and not riscv64", *files),
+    ]
 
 
 def suites_for(path: Path, full: bool) -> list[Suite]:
