@@ -137,9 +137,11 @@ static LogicalResult decomposeLayoutOp(RewriterBase &rewriter, Operation *op) {
   if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
     return linalg::lowerUnPack(rewriter, unpack,
                                /*lowerUnpadLikeWithExtractSlice=*/false);
-  if (auto pad = dyn_cast<tensor::PadOp>(op))
+  if (auto pad = dyn_cast<tensor::PadOp>(op)) {
     if (hidesSize(pad) || !pad.getConstantPaddingValue())
       decomposePad(pad);
+    return success();
+  }
   if (auto concat = dyn_cast<tensor::ConcatOp>(op); concat && hidesSize(concat))
     decomposeConcat(rewriter, concat);
   return success();
