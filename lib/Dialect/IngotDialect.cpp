@@ -98,8 +98,9 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                    int64_t rowLoop, int64_t rows,
                                    int64_t unroll, int64_t taskRows,
                                    int64_t taskColumns, bool byColumns,
-                                   bool pack, bool prefetch) {
-  if (std::min({lanes, vectors, rows, unroll, taskRows, taskColumns}) < 1)
+                                   bool pack, bool prefetch, int64_t threads) {
+  if (std::min({lanes, vectors, rows, unroll, taskRows, taskColumns, threads}) <
+      1)
     return emitError() << "expected positive tile and task sizes";
   if (rowLoop >= 0 && rowLoop == vectorLoop)
     return emitError() << "expected two different loops, found " << rowLoop

@@ -3,4 +3,5 @@ ingot_library(Pipeline
   RecordStage.cpp
   Registration.cpp
   LINK IngotImport IngotNormalize IngotRaise IngotBatch IngotFuse IngotSplit
-       IngotSchedule IngotOutline IngotTile IngotVectorize IngotMath IngotHost)
+       IngotSchedule IngotOutline IngotTile IngotGpuTile IngotVectorize IngotMath
+       IngotHost)

@@ -6,6 +6,7 @@
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Fold/Passes.h"
 #include "ingot/Fuse/Passes.h"
+#include "ingot/GpuTile/Passes.h"
 #include "ingot/Host/Passes.h"
 #include "ingot/Import/Passes.h"
 #include "ingot/Math/Passes.h"
@@ -47,7 +48,18 @@ struct StagePasses {
     quick.addPass(createRecordStagePass({stage.name.str()}));
   }
 };
+
+struct StageOptions : PassPipelineOptions<StageOptions> {
+  Option<std::string> target{
+      *this, "target",
+      llvm::cl::desc(
+          "The module's target, if it is a GPU, which takes other passes")};
+};
 } // namespace
+
+static bool isForGpu(const PipelineOptions &options) {
+  return options.target && options.target->isGpu();
+}
 
 static constexpr StagePasses kStages[] = {
     {{"import", "linalg ops on tensors, views and weights"},
@@ -80,8 +92,9 @@ static constexpr StagePasses kStages[] = {
        pm.addPass(createOutlinePass());
      }},
     {{"tile", "kernels are loops over register tiles of buffers"},
-     [](OpPassManager &pm, const PipelineOptions &) {
-       pm.addNestedPass<func::FuncOp>(createTilePass());
+     [](OpPassManager &pm, const PipelineOptions &options) {
+       pm.addNestedPass<func::FuncOp>(isForGpu(options) ? createGpuTilePass()
+                                                        : createTilePass());
        pm.addNestedPass<func::FuncOp>(createLowerGenericKernelPass());
        pm.addNestedPass<func::FuncOp>(createMergeDuplicatesPass());
      }},
@@ -90,8 +103,9 @@ static constexpr StagePasses kStages[] = {
        addPlanPasses(pm, options.poisonArena);
      }},
     {{"vectorize", "register tiles are vector ops"},
-     [](OpPassManager &pm, const PipelineOptions &) {
-       pm.addNestedPass<func::FuncOp>(createVectorizePass());
+     [](OpPassManager &pm, const PipelineOptions &options) {
+       if (!isForGpu(options))
+         pm.addNestedPass<func::FuncOp>(createVectorizePass());
        pm.addNestedPass<func::FuncOp>(createCSEPass());
        pm.addNestedPass<func::FuncOp>(createCanonicalizeMasksPass());
      }},
@@ -117,9 +131,10 @@ static FailureOr<size_t> countStagesThrough(StringRef name, Location loc) {
   return emitError(loc, "unknown stage '") << name << "'";
 }
 
-/// Records the target on `module`, unless earlier stages have fixed another.
-static LogicalResult recordTarget(ModuleOp module,
-                                  const std::optional<Target> &requested) {
+/// Records the target on `module` and returns it, unless earlier stages have
+/// fixed another.
+static FailureOr<Target> recordTarget(ModuleOp module,
+                                      const std::optional<Target> &requested) {
   auto attribute = getIngotDialect(module.getContext()).getTargetAttrHelper();
   FailureOr<Target> recorded = Target::of(module);
   if (failed(recorded))
@@ -127,8 +142,9 @@ static LogicalResult recordTarget(ModuleOp module,
   if (requested && attribute.isAttrPresent(module) && *requested != *recorded)
     return emitError(module.getLoc(), "this IR was written for --target ")
            << recorded->spell() << ", not " << requested->spell();
-  requested.value_or(*recorded).record(module);
-  return success();
+  Target target = requested.value_or(*recorded);
+  target.record(module);
+  return target;
 }
 
 static LogicalResult runStages(ModuleOp module, ArrayRef<StagePasses> stages,
@@ -177,8 +193,11 @@ LogicalResult ingot::runPipeline(ModuleOp module,
   FailureOr<size_t> end = std::size(kStages);
   if (!options.stopAfter.empty())
     end = countStagesThrough(options.stopAfter, loc);
-  if (failed(begin) || failed(end) ||
-      failed(recordTarget(module, options.target)))
+  if (failed(begin) || failed(end))
+    return failure();
+  PipelineOptions settled = options;
+  settled.target = recordTarget(module, options.target);
+  if (!settled.target)
     return failure();
   if (*begin > *end)
     return emitError(loc, "this IR is already past the stage '")
@@ -188,7 +207,7 @@ LogicalResult ingot::runPipeline(ModuleOp module,
                      "--dim applies at import, and this IR is already past it");
 
   return runStages(module, ArrayRef(kStages).slice(*begin, *end - *begin),
-                   options, timer);
+                   settled, timer);
 }
 
 void ingot::registerPasses() {
@@ -206,12 +225,17 @@ void ingot::registerPasses() {
   registerSchedulePasses();
   registerOutlinePasses();
   registerTilePasses();
+  registerGpuTilePasses();
   registerVectorizePasses();
   registerMathPasses();
   registerHostPasses();
   registerPipelinePasses();
   for (const StagePasses &passes : kStages)
-    PassPipelineRegistration<>(
+    PassPipelineRegistration<StageOptions>(
         ("ingot-stage-" + passes.stage.name).str(), passes.stage.summary,
-        [&passes](OpPassManager &pm) { passes.addTo(pm, pm, {}); });
+        [&passes](OpPassManager &pm, const StageOptions &options) {
+          PipelineOptions pipeline;
+          pipeline.target = Target::lookup(options.target);
+          passes.addTo(pm, pm, pipeline);
+        });
 }

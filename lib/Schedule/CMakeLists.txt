@@ -1,4 +1,8 @@
 ingot_library(Schedule
+  Gpu/GpuAttention.cpp
+  Gpu/GpuReduction.cpp
+  Gpu/GpuRows.cpp
+  Gpu/GpuStreaming.cpp
   Legality.cpp
   PackWeights.cpp
   RegisterTile.cpp

@@ -1,5 +1,6 @@
 //===- Schedule.cpp - Choose each kernel's lowering -----------------------===//
 
+#include "Gpu/GpuSchedules.h"
 #include "Schedules.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
@@ -50,21 +51,41 @@ int64_t ingot::getNextParallelLoop(const Nest &nest, int64_t vectorLoop) {
   return loops.empty() ? -1 : loops.back();
 }
 
+namespace {
+/// How one family of targets schedules each kind of kernel.
+struct Schedulers {
+  Schedule (*batch)(BatchOp, const Target &);
+  Schedule (*assembly)(const Assembly &, const Target &);
+  Schedule (*elementwise)(const Nest &, const Target &);
+  Schedule (*attention)(const Nest &, const Target &);
+  Schedule (*rows)(const Nest &, int64_t, const Target &);
+  Schedule (*reduction)(const Nest &, const Target &);
+};
+} // namespace
+
+static constexpr Schedulers kCpuSchedulers = {
+    scheduleBatch,     scheduleAssembly, scheduleElementwise,
+    scheduleAttention, scheduleRows,     scheduleReduction};
+static constexpr Schedulers kGpuSchedulers = {
+    scheduleGpuBatch,     scheduleGpuAssembly, scheduleGpuElementwise,
+    scheduleGpuAttention, scheduleGpuRows,     scheduleGpuReduction};
+
 static Schedule chooseSchedule(Block &body, const Target &target) {
+  const Schedulers &schedule = target.isGpu() ? kGpuSchedulers : kCpuSchedulers;
   if (auto batches = body.getOps<BatchOp>(); !batches.empty())
-    return scheduleBatch(*batches.begin(), target);
+    return schedule.batch(*batches.begin(), target);
   if (std::optional<Assembly> assembly = Assembly::ofKernel(body))
-    return scheduleAssembly(*assembly, target);
+    return schedule.assembly(*assembly, target);
   std::optional<Nest> nest = Nest::ofKernel(body);
   if (!nest)
     return {};
   if (!nest->anchor)
-    return scheduleElementwise(*nest, target);
+    return schedule.elementwise(*nest, target);
   if (isa<AttentionOp>(nest->anchor))
-    return scheduleAttention(*nest, target);
+    return schedule.attention(*nest, target);
   if (isa<SoftmaxOp, NormOp, SummarizeOp>(nest->anchor))
-    return scheduleRows(*nest, nest->getLoops(Role::Row).front(), target);
-  return scheduleReduction(*nest, target);
+    return schedule.rows(*nest, nest->getLoops(Role::Row).front(), target);
+  return schedule.reduction(*nest, target);
 }
 
 namespace {
@@ -77,10 +98,10 @@ struct SchedulePass : ingot::impl::SchedulePassBase<SchedulePass> {
       if (fused.getSchedule())
         return;
       Schedule s = chooseSchedule(*fused.getBody(), *target);
-      fused.setScheduleAttr(
-          ScheduleAttr::get(&getContext(), s.kind, s.vectorLoop, s.lanes,
-                            s.vectors, s.rowLoop, s.rows, s.unroll, s.taskRows,
-                            s.taskColumns, s.byColumns, s.pack, s.prefetch));
+      fused.setScheduleAttr(ScheduleAttr::get(
+          &getContext(), s.kind, s.vectorLoop, s.lanes, s.vectors, s.rowLoop,
+          s.rows, s.unroll, s.taskRows, s.taskColumns, s.byColumns, s.pack,
+          s.prefetch, s.threads));
     });
   }
 };

@@ -26,6 +26,7 @@ struct Schedule {
   bool byColumns = false;
   bool pack = false;
   bool prefetch = false;
+  int64_t threads = 1;
 };
 
 /// Returns how many times over a scalable vector most likely has its lanes.

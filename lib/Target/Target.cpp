@@ -2,6 +2,7 @@
 
 #include "ingot/Target/Target.h"
 
+#include "Gpu.h"
 #include "RISCV.h"
 #include "ingot/Dialect/IngotDialect.h"
 #include "llvm/ADT/StringExtras.h"
@@ -13,8 +14,10 @@ using namespace mlir::ingot;
 
 static constexpr StringLiteral kMarchAttribute = "ingot.march";
 static constexpr StringLiteral kMabiAttribute = "ingot.mabi";
+static constexpr StringLiteral kGpuArchAttribute = "ingot.gpu_arch";
 
 static constexpr StringLiteral kRISCVNames[] = {"riscv64", "riscv32"};
+static constexpr StringLiteral kGpuNames[] = {"cuda", "amdgpu"};
 
 /// Each level takes the figures that its Intel and AMD server cores share, and
 /// the smaller cache where they differ. They do not follow the compiling
@@ -61,26 +64,36 @@ SmallVector<StringRef> Target::getNames() {
   for (const Target &target : getX86Targets())
     names.push_back(target.name);
   llvm::append_range(names, kRISCVNames);
+  llvm::append_range(names, kGpuNames);
   return names;
 }
 
 llvm::Expected<Target> Target::choose(const TargetChoice &choice) {
   bool hasRISCVOptions = !choice.march.empty() || !choice.mabi.empty();
   StringRef name = choice.name;
-  if (llvm::is_contained(kRISCVNames, name) ||
-      (name.empty() && hasRISCVOptions))
-    return chooseRISCV(choice);
+  bool isRISCV = llvm::is_contained(kRISCVNames, name) ||
+                 (name.empty() && hasRISCVOptions);
+  bool isGpu = llvm::is_contained(kGpuNames, name) ||
+               (name.empty() && !isRISCV && !choice.gpuArch.empty());
   if (name.empty() || name == "host")
     name = getHostName();
-  for (const Target &target : getX86Targets()) {
-    if (target.name != name)
-      continue;
-    if (hasRISCVOptions)
-      return llvm::createStringError(
-          "--march and --mabi are for RISC-V, but the target is " + name);
-    return target;
-  }
-  return llvm::createStringError("unknown target \"" + name + "\"");
+  if (!llvm::is_contained(getNames(), name))
+    return llvm::createStringError("unknown target \"" + name + "\"");
+  if (hasRISCVOptions && !isRISCV)
+    return llvm::createStringError(
+        "--march and --mabi are for RISC-V, but the target is " + name);
+  if (!choice.gpuArch.empty() && !isGpu)
+    return llvm::createStringError(
+        "--gpu-arch is for cuda and amdgpu, but the target is " +
+        (isRISCV ? "RISC-V" : name));
+
+  if (isRISCV)
+    return chooseRISCV(choice);
+  if (isGpu)
+    return chooseGpu(choice);
+  return *llvm::find_if(getX86Targets(), [&](const Target &target) {
+    return target.name == name;
+  });
 }
 
 std::optional<Target> Target::lookup(StringRef name) {
@@ -90,7 +103,8 @@ std::optional<Target> Target::lookup(StringRef name) {
 std::string Target::spell() const {
   std::string options = name.str();
   if (lookup(name) != *this)
-    options += " --march " + march + " --mabi " + mabi;
+    options += isGpu() ? " --gpu-arch " + gpuArch
+                       : " --march " + march + " --mabi " + mabi;
   return options;
 }
 
@@ -98,6 +112,8 @@ void Target::record(ModuleOp module) const {
   MLIRContext *context = module.getContext();
   getIngotDialect(context).getTargetAttrHelper().setAttr(
       module, StringAttr::get(context, name));
+  if (isGpu())
+    module->setAttr(kGpuArchAttribute, StringAttr::get(context, gpuArch));
   if (!isRISCV())
     return;
   module->setAttr(kMarchAttribute, StringAttr::get(context, march));
@@ -113,7 +129,8 @@ FailureOr<Target> Target::of(Operation *op) {
                           .getTargetAttrHelper()
                           .getAttr(module)),
               getText(module->getAttrOfType<StringAttr>(kMarchAttribute)),
-              getText(module->getAttrOfType<StringAttr>(kMabiAttribute))});
+              getText(module->getAttrOfType<StringAttr>(kMabiAttribute)),
+              getText(module->getAttrOfType<StringAttr>(kGpuArchAttribute))});
   if (!target)
     return emitError(module.getLoc(), llvm::toString(target.takeError()));
   return std::move(*target);

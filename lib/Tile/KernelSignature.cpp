@@ -1,6 +1,6 @@
 //===- KernelSignature.cpp - From tensors to buffers ----------------------===//
 
-#include "KernelSignature.h"
+#include "ingot/Tile/KernelSignature.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"

@@ -1,9 +1,9 @@
 //===- LowerGenericKernel.cpp - The path for everything else --------------===//
 
-#include "KernelSignature.h"
 #include "ingot/Analysis/Extent.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Raise/Decompose.h"
+#include "ingot/Tile/KernelSignature.h"
 #include "ingot/Tile/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

@@ -1,11 +1,11 @@
 //===- TilePass.cpp - Apply a kernel's schedule ---------------------------===//
 
-#include "KernelSignature.h"
 #include "Lowerings.h"
 #include "TileBatch.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Schedule/Legality.h"
+#include "ingot/Tile/KernelSignature.h"
 #include "ingot/Tile/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

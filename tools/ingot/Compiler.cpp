@@ -21,10 +21,8 @@ static std::string listTargets() {
 static std::string parseTargetName(const std::string &name) {
   if (Target::lookup(name))
     return name;
-  bool isPlanned = name == "cuda" || name == "amdgpu";
-  throw runtime::Error("'" + name + "' is " +
-                       (isPlanned ? "not supported yet" : "not a target") +
-                       "; choose from " + listTargets());
+  throw runtime::Error("'" + name + "' is not a target; choose from " +
+                       listTargets());
 }
 
 static Sanitizer parseSanitizer(const std::string &name) {
@@ -52,6 +50,11 @@ void ingot::addCompileOptions(runtime::CommandLine &commandLine,
       "RISC-V's calling convention, such as ilp32. The default follows from "
       "the instruction set.",
       [&](const std::string &value) { options.target.mabi = value; });
+  commandLine.add(
+      "--gpu-arch", "ARCH",
+      "The GPU's architecture. The default is sm_80 for cuda, which later GPUs "
+      "run too, and gfx90a for amdgpu.",
+      [&](const std::string &value) { options.target.gpuArch = value; });
   commandLine.add("--dim", "NAME=N|LOW:HIGH",
                   "Fix or bound a dynamic dimension. One without a name in the "
                   "model is called INPUT.AXIS.",

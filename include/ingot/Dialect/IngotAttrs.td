@@ -148,6 +148,9 @@ def Ingot_ScheduleAttr : Ingot_Attr<"Schedule", "schedule"> {
     vectors into scratch. With `prefetch`, each tile fetches the lines of its
     results, and a share of the weights that come next.
 
+    On a GPU a task is a block of `threads` threads, each with a register tile of
+    its own, and a vector is what a thread moves in one access.
+
     ```mlir
     #ingot.schedule<kind = contraction, vector_loop = 1, lanes = 8, vectors = 2,
                     row_loop = 0, rows = 6, unroll = 4, task_rows = 6,
@@ -161,9 +164,11 @@ def Ingot_ScheduleAttr : Ingot_Attr<"Schedule", "schedule"> {
                         Ingot_Int<1>:$task_rows, Ingot_Int<1>:$task_columns,
                         DefaultValuedParameter<"bool", "false">:$by_columns,
                         DefaultValuedParameter<"bool", "false">:$pack,
-                        DefaultValuedParameter<"bool", "false">:$prefetch);
+                        DefaultValuedParameter<"bool", "false">:$prefetch,
+                        Ingot_Int<1>:$threads);
   let builders = [AttrBuilder<(ins "KernelKind":$kind), [{
-    return $_get($_ctxt, kind, -1, 1, 1, -1, 1, 1, 1, 1, false, false, false);
+    return $_get($_ctxt, kind, -1, 1, 1, -1, 1, 1, 1, 1, false, false, false,
+                 1);
   }]>];
   let genVerifyDecl = 1;
 }

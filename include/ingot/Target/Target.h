@@ -11,20 +11,24 @@
 
 namespace mlir::ingot {
 
-/// What `--target`, `--march` and `--mabi` say. Each may be empty.
+/// What `--target`, `--march`, `--mabi` and `--gpu-arch` say. Each may be
+/// empty.
 struct TargetChoice {
   std::string name;
   std::string march;
   std::string mabi;
+  std::string gpuArch;
 
-  bool isEmpty() const { return name.empty() && march.empty() && mabi.empty(); }
+  bool isEmpty() const {
+    return name.empty() && march.empty() && mabi.empty() && gpuArch.empty();
+  }
 };
 
 /// All that the schedules and the code generator know about a processor.
 struct Target {
   /// The name that `--target` takes.
   StringRef name;
-  /// LLVM's triple and processor.
+  /// LLVM's triple and processor. With a GPU, those of the host's code.
   StringRef triple;
   StringRef cpu;
   /// The features beyond those of `cpu`, as LLVM spells them.
@@ -35,6 +39,17 @@ struct Target {
   std::string mabi;
   /// The instruction sets that the output needs, for people to read.
   std::string instructions;
+
+  /// LLVM's triple, processor and features for a GPU. Empty for a CPU.
+  StringRef gpuTriple;
+  std::string gpuArch;
+  StringRef gpuFeatures;
+  /// How many of a GPU's threads run in step and can shuffle.
+  int64_t subgroupSize = 0;
+  /// The memory that the threads of a block can share.
+  int64_t sharedBytes = 0;
+  /// Whether a subgroup multiplies f16 and bf16 matrices with `mma.sync`.
+  bool hasMma = false;
 
   int64_t pointerBits = 64;
   /// The widest float that scalar instructions compute in: 0, 32 or 64.
@@ -64,11 +79,12 @@ struct Target {
   int64_t l2Bytes = 0;
 
   bool isRISCV() const { return !march.empty(); }
+  bool isGpu() const { return !gpuArch.empty(); }
 
   /// Whether code for one target is code for the other.
   bool operator==(const Target &other) const {
     return name == other.name && features == other.features &&
-           mabi == other.mabi;
+           mabi == other.mabi && gpuArch == other.gpuArch;
   }
 
   /// Returns the name, and the options that a default would not give.
@@ -81,14 +97,16 @@ struct Target {
   static SmallVector<StringRef> getNames();
 
   /// Returns the target that `choice` describes. "host", the default, is the
-  /// best one that this processor runs. An `march` or an `mabi` implies RISC-V.
+  /// best one that this processor runs. An `march` or an `mabi` implies RISC-V,
+  /// and a `gpuArch` its vendor.
   static llvm::Expected<Target> choose(const TargetChoice &choice);
 
   /// Returns the target `name`, with its default instruction set.
   static std::optional<Target> lookup(StringRef name);
 
-  /// Returns the target that the attributes `ingot.target`, `ingot.march` and
-  /// `ingot.mabi` of the module around `op` choose. Reports a wrong one.
+  /// Returns the target that the attributes `ingot.target`, `ingot.march`,
+  /// `ingot.mabi` and `ingot.gpu_arch` of the module around `op` choose.
+  /// Reports a wrong one.
   static FailureOr<Target> of(Operation *op);
 };
 

@@ -1,7 +1,7 @@
 //===- KernelSignature.h - From tensors to buffers --------------*- C++ -*-===//
 
-#ifndef INGOT_LIB_TILE_KERNELSIGNATURE_H
-#define INGOT_LIB_TILE_KERNELSIGNATURE_H
+#ifndef INGOT_TILE_KERNELSIGNATURE_H
+#define INGOT_TILE_KERNELSIGNATURE_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
@@ -18,4 +18,4 @@ void dropTensors(func::FuncOp kernel);
 
 } // namespace mlir::ingot
 
-#endif // INGOT_LIB_TILE_KERNELSIGNATURE_H
+#endif // INGOT_TILE_KERNELSIGNATURE_H

@@ -1,0 +1,3 @@
+ingot_library(GpuTile
+  GpuTilePass.cpp
+  LINK IngotTile)
