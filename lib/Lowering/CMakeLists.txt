@@ -1,5 +1,13 @@
 ingot_library(Lowering
+  BuildComputations.cpp
+  BuildMovement.cpp
+  BuildSizes.cpp
+  EntryBuilder.cpp
+  Evaluator.cpp
   GenericBuilder.cpp
+  Scalar.cpp
   SizeChecks.cpp
   Sizes.cpp
+  StoredTensor.cpp
+  UnsupportedOps.cpp
   LINK IngotAnalysis)

@@ -1,16 +1,11 @@
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 ingot_library(Onnx
-  BuildComputations.cpp
-  BuildMovement.cpp
-  BuildSizes.cpp
   Constants.cpp
-  Evaluator.cpp
   ImportOnnx.cpp
   Node.cpp
   OpTable.cpp
   Proto.cpp
-  Scalar.cpp
   Scope.cpp
   Ops/Activations.cpp
   Ops/Attention.cpp

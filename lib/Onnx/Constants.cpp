@@ -2,11 +2,8 @@
 
 #include "Constants.h"
 
-#include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Runtime/LfsPointer.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/AsmState.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -15,10 +12,6 @@ using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 namespace fs = llvm::sys::fs;
 namespace paths = llvm::sys::path;
-
-/// A constant of up to this many bytes is copied into an attribute, where
-/// folders see it and where equal ones are shared.
-static constexpr size_t kMaxCopiedBytes = 1024;
 
 /// The names of `TensorProto.DataType`, by value.
 static constexpr StringLiteral kDataTypeNames[] = {
@@ -136,35 +129,13 @@ Constants::getBytes(const proto::Tensor &tensor, int64_t count,
   return {copy, copy->getBuffer()};
 }
 
-Tensor Constants::build(OnnxBuilder &b, const proto::Tensor &tensor) try {
+Tensor Constants::build(TensorBuilder &b, const proto::Tensor &tensor) try {
   Type element = getElementType(b, tensor.dataType);
   b.checkShape(Shape(tensor.dims.begin(), tensor.dims.end()));
-  auto type = RankedTensorType::get(tensor.dims, getSignless(element));
-  int64_t count = type.getNumElements();
-  int64_t elementBytes = getElementBytes(element);
-  auto [file, bytes] = getBytes(tensor, count, elementBytes);
-  require(std::ssize(bytes) == count * elementBytes,
-          "its shape needs " + Twine(count * elementBytes) +
-              " bytes, but it has " + Twine(bytes.size()));
-
-  if (count == 0)
-    return b.fill(Shape(tensor.dims.begin(), tensor.dims.end()), element, 0);
-  if (element.isInteger(1)) {
-    SmallVector<bool> flags(bytes.begin(), bytes.end());
-    return {arith::ConstantOp::create(b, DenseElementsAttr::get(type, flags)),
-            element};
-  }
-  ArrayRef<char> data(bytes.data(), bytes.size());
-  if (data.size() <= kMaxCopiedBytes)
-    return {arith::ConstantOp::create(
-                b, DenseElementsAttr::getFromRawBuffer(type, data)),
-            element};
-  // Protobuf aligns nothing, and whatever reads a weight copies its bytes.
-  AsmResourceBlob blob = UnmanagedAsmResourceBlob::allocateWithAlign(
-      data, /*align=*/1, [file](void *, size_t, size_t) {});
-  auto elements = DenseResourceElementsAttr::get(
-      type, "onnx" + std::to_string(resources++), std::move(blob));
-  return {WeightOp::create(b, makeWeight(elements)), element};
+  auto [file, bytes] =
+      getBytes(tensor, llvm::product_of(tensor.dims), getElementBytes(element));
+  return buildStoredTensor(b, tensor.dims, element, bytes, file,
+                           "onnx" + Twine(resources++));
 } catch (const Refusal &refusal) {
   refuse("the tensor '" + tensor.name + "': " + refusal.what());
 }

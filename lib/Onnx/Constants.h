@@ -5,8 +5,8 @@
 
 #include "Builder.h"
 #include "Proto.h"
+#include "ingot/Lowering/StoredTensor.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::ingot::from_onnx {
 
@@ -17,11 +17,11 @@ Type getElementType(Builder &b, int64_t dataType);
 /// them, and keep it mapped.
 class Constants {
 public:
-  using File = std::shared_ptr<llvm::MemoryBuffer>;
+  using File = MappedFile;
 
   Constants(File model, StringRef path) : model(std::move(model)), path(path) {}
 
-  Tensor build(OnnxBuilder &b, const proto::Tensor &tensor);
+  Tensor build(TensorBuilder &b, const proto::Tensor &tensor);
 
 private:
   File openExternal(StringRef location);

@@ -15,7 +15,7 @@ class Scope;
 class Node {
 public:
   Node(const proto::Node &message, int64_t opset, Tensors inputs, Scope &scope,
-       OnnxBuilder &b)
+       TensorBuilder &b)
       : message(message), opset(opset), inputs(std::move(inputs)),
         outputs(message.outputs.size()), scope(scope), b(b) {}
 
@@ -99,7 +99,7 @@ private:
   int64_t opset;
   Tensors inputs, outputs;
   Scope &scope;
-  OnnxBuilder &b;
+  TensorBuilder &b;
 };
 
 } // namespace mlir::ingot::from_onnx

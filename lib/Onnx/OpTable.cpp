@@ -2,6 +2,7 @@
 
 #include "OpTable.h"
 
+#include "ingot/Lowering/UnsupportedOps.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -17,7 +18,7 @@ static constexpr size_t kMany = std::numeric_limits<size_t>::max();
 namespace mlir::ingot::from_onnx {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define OP(DOMAIN, NAME, SINCE, INPUTS, LOWER, ATTRIBUTES)                     \
-  void LOWER(Node &, OnnxBuilder &);
+  void LOWER(Node &, TensorBuilder &);
 #include "Ops.def"
 // NOLINTEND(bugprone-macro-parentheses)
 } // namespace mlir::ingot::from_onnx
@@ -61,15 +62,10 @@ const proto::Function *from_onnx::findFunction(const proto::Model &model,
 namespace {
 /// Finds the unsupported ops in the graphs and functions that a model reaches.
 struct OpCensus {
-  struct Uses {
-    int64_t count = 0;
-    StringRef firstNode;
-  };
-
   void visit(const proto::Graph &graph, const proto::Opsets &opsets);
 
   const proto::Model &model;
-  std::map<std::string, Uses> unsupported;
+  UnsupportedOps unsupported{"node"};
   SetVector<const proto::Function *> functions;
 };
 } // namespace
@@ -94,8 +90,7 @@ void OpCensus::visit(const proto::Graph &graph, const proto::Opsets &opsets) {
         (node.domain + (node.domain.empty() ? "" : ".") + node.opType).str();
     if (findOp(node, std::numeric_limits<int64_t>::max()))
       name += " of opset " + std::to_string(opset);
-    if (Uses &uses = unsupported[name]; uses.count++ == 0)
-      uses.firstNode = node.name;
+    unsupported.add(name, node.name);
   }
 }
 
@@ -111,13 +106,5 @@ void from_onnx::checkOps(const proto::Model &model) {
       if (attribute.graph)
         census.visit(*attribute.graph, function->opsets);
   }
-
-  SmallVector<std::string> entries;
-  for (const auto &[name, uses] : census.unsupported)
-    entries.push_back((name + " (" + Twine(uses.count) +
-                       (uses.count == 1 ? ", node '" : ", first node '") +
-                       uses.firstNode + "')")
-                          .str());
-  require(entries.empty(), "the model has ops that cannot be compiled: " +
-                               llvm::join(entries, ", "));
+  census.unsupported.requireNone();
 }

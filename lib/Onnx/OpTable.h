@@ -12,7 +12,7 @@ struct OpDefinition {
   StringLiteral domain, name;
   int64_t since;
   size_t maxInputs;
-  void (*lower)(Node &, OnnxBuilder &);
+  void (*lower)(Node &, TensorBuilder &);
   StringLiteral attributes;
 
   /// Refuses inputs and attributes that the lowering would overlook.

@@ -6,7 +6,7 @@
 
 #include "Proto.h"
 
-#include "Refusal.h"
+#include "Builder.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/Endian.h"

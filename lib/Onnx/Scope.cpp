@@ -17,7 +17,7 @@ Scope::Scope(const Scope &outer, const proto::Opsets &opsets)
   require(depth <= kMaxScopeDepth, "functions and graphs nest too deeply");
 }
 
-Tensor Scope::lookup(OnnxBuilder &b, StringRef name) {
+Tensor Scope::lookup(TensorBuilder &b, StringRef name) {
   if (auto known = values.find(name); known != values.end())
     return known->second;
   if (const proto::Tensor *stored = initializers.lookup(name)) {
@@ -55,7 +55,7 @@ void Scope::countReaders(const proto::Graph &graph) {
   }
 }
 
-Tensors Scope::call(OnnxBuilder &b, const proto::Function &callee,
+Tensors Scope::call(TensorBuilder &b, const proto::Function &callee,
                     const Node &node) {
   require(node.getNumInputs() <= callee.body.inputs.size(),
           "it has more inputs than its function");
@@ -68,7 +68,7 @@ Tensors Scope::call(OnnxBuilder &b, const proto::Function &callee,
   return inner.lower(b, callee.body, inputs);
 }
 
-void Scope::lowerNode(OnnxBuilder &b, const proto::Node &message) try {
+void Scope::lowerNode(TensorBuilder &b, const proto::Node &message) try {
   b.setLoc(NameLoc::get(b.getStringAttr(message.name)));
   b.sizes.setSubject(message.opType);
   require(++import.loweredNodes <= kMaxLoweredNodes,
@@ -99,7 +99,7 @@ void Scope::lowerNode(OnnxBuilder &b, const proto::Node &message) try {
   throw Reported();
 }
 
-Tensors Scope::lower(OnnxBuilder &b, const proto::Graph &graph,
+Tensors Scope::lower(TensorBuilder &b, const proto::Graph &graph,
                      ArrayRef<std::pair<StringRef, Tensor>> inputs) {
   block = b.getInsertionBlock();
   for (const auto &[name, tensor] : inputs)
@@ -122,7 +122,7 @@ Tensors Scope::lower(OnnxBuilder &b, const proto::Graph &graph,
   return outputs;
 }
 
-Tensors Scope::lowerNested(OnnxBuilder &b, const proto::Graph &graph,
+Tensors Scope::lowerNested(TensorBuilder &b, const proto::Graph &graph,
                            ArrayRef<Tensor> inputs) {
   require(inputs.size() == graph.inputs.size(),
           "expected its graph to have " + Twine(inputs.size()) +

@@ -27,11 +27,11 @@ public:
       : import(import), opsets(import.model.opsets) {}
 
   /// Lowers `graph` on `inputs`, and returns its outputs.
-  Tensors lower(OnnxBuilder &b, const proto::Graph &graph,
+  Tensors lower(TensorBuilder &b, const proto::Graph &graph,
                 ArrayRef<std::pair<StringRef, Tensor>> inputs);
 
   /// The same for a graph in an attribute, which sees this scope's names.
-  Tensors lowerNested(OnnxBuilder &b, const proto::Graph &graph,
+  Tensors lowerNested(TensorBuilder &b, const proto::Graph &graph,
                       ArrayRef<Tensor> inputs);
 
   /// Follows a reference to an attribute of the function's caller. Returns null
@@ -42,7 +42,7 @@ public:
 
   /// For the output of each convolution with constant filters: builds it anew,
   /// scaled and then shifted by a vector over its channels.
-  llvm::StringMap<std::function<Tensor(OnnxBuilder &, Tensor, Tensor)>>
+  llvm::StringMap<std::function<Tensor(TensorBuilder &, Tensor, Tensor)>>
       rescalers;
 
   Import &import;
@@ -50,10 +50,11 @@ public:
 private:
   Scope(const Scope &outer, const proto::Opsets &opsets);
 
-  Tensor lookup(OnnxBuilder &b, StringRef name);
+  Tensor lookup(TensorBuilder &b, StringRef name);
   void countReaders(const proto::Graph &graph);
-  void lowerNode(OnnxBuilder &b, const proto::Node &message);
-  Tensors call(OnnxBuilder &b, const proto::Function &callee, const Node &node);
+  void lowerNode(TensorBuilder &b, const proto::Node &message);
+  Tensors call(TensorBuilder &b, const proto::Function &callee,
+               const Node &node);
 
   const proto::Opsets &opsets;
   Scope *parent = nullptr;

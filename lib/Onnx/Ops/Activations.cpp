@@ -116,7 +116,7 @@ const Activation *from_onnx::findActivation(StringRef name) {
 
 namespace mlir::ingot::from_onnx {
 
-void lowerActivation(Node &node, OnnxBuilder &b) {
+void lowerActivation(Node &node, TensorBuilder &b) {
   const Activation &f = *findActivation(node.getOpType());
   Coefficients c{node.getFloat(f.alpha, f.defaults.alpha),
                  node.getFloat(f.beta, f.defaults.beta)};
@@ -125,14 +125,14 @@ void lowerActivation(Node &node, OnnxBuilder &b) {
 }
 
 /// Lowers an op that the math dialect has under the same name.
-void lowerMath(Node &node, OnnxBuilder &b) {
+void lowerMath(Node &node, TensorBuilder &b) {
   std::string name = node.getOpType().lower();
   Tensor x = node.input(0);
   node.set(b.map(x.element, x, [&](Scalars e) { return e[0].apply(name); }));
 }
 
 /// Lowers Gelu and its fusions: with a bias before it, or as the gate of GeGLU.
-void lowerGelu(Node &node, OnnxBuilder &b) {
+void lowerGelu(Node &node, TensorBuilder &b) {
   bool isApproximate =
       node.is("FastGelu") ||
       node.getChoice("approximate", {"none", "tanh"}) == "tanh";
@@ -146,7 +146,7 @@ void lowerGelu(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerSwiGLU(Node &node, OnnxBuilder &b) {
+void lowerSwiGLU(Node &node, TensorBuilder &b) {
   double alpha = node.getFloat("alpha", 1);
   Tensor gate = node.input(0);
   Tensor value = b.expect(node.input(1), gate.getShape(), "B");
@@ -155,7 +155,7 @@ void lowerSwiGLU(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerPRelu(Node &node, OnnxBuilder &b) {
+void lowerPRelu(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Tensor slope = b.expand(node.input(1), x.getShape());
   node.set(b.map(x.element, {x, slope}, [](Scalars e) {
@@ -163,7 +163,7 @@ void lowerPRelu(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerClip(Node &node, OnnxBuilder &b) {
+void lowerClip(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   if (node.getOpset() < 11) {
     double largest = std::numeric_limits<float>::max();

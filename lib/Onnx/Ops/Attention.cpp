@@ -6,7 +6,7 @@ using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
-Tensor from_onnx::splitHeads(OnnxBuilder &b, Tensor x, int64_t heads) {
+Tensor from_onnx::splitHeads(TensorBuilder &b, Tensor x, int64_t heads) {
   require(x.getRank() == 3, "expected an input of rank 3");
   Extent size = b.sizes.divide(x.getSize(2), heads);
   b.unify(x.getSize(2), size * heads, "the width and a multiple of the heads");
@@ -14,19 +14,19 @@ Tensor from_onnx::splitHeads(OnnxBuilder &b, Tensor x, int64_t heads) {
                      {0, 2, 1, 3});
 }
 
-Tensor from_onnx::mergeHeads(OnnxBuilder &b, Tensor x) {
+Tensor from_onnx::mergeHeads(TensorBuilder &b, Tensor x) {
   return b.reshape(b.transpose(x, {0, 2, 1, 3}),
                    {x.getSize(0), x.getSize(2), x.getSize(1) * x.getSize(3)});
 }
 
-Tensor from_onnx::addBiases(OnnxBuilder &b, Tensor lhs, Tensor rhs) {
+Tensor from_onnx::addBiases(TensorBuilder &b, Tensor lhs, Tensor rhs) {
   if (!lhs || !rhs)
     return lhs ? lhs : rhs;
   return b.map(getComputeType(lhs.element), {lhs, rhs},
                [](Scalars e) { return e[0] + e[1]; });
 }
 
-Tensor from_onnx::toBias(OnnxBuilder &b, Tensor isVisible, Type element,
+Tensor from_onnx::toBias(TensorBuilder &b, Tensor isVisible, Type element,
                          double hidden) {
   Type type = getComputeType(element);
   return b.map(type, isVisible, [&](Scalars e) {
@@ -34,7 +34,7 @@ Tensor from_onnx::toBias(OnnxBuilder &b, Tensor isVisible, Type element,
   });
 }
 
-AttentionSteps from_onnx::attend(OnnxBuilder &b, Tensor query, Tensor key,
+AttentionSteps from_onnx::attend(TensorBuilder &b, Tensor query, Tensor key,
                                  Tensor value, Tensor bias, double scale,
                                  double cap) {
   require(query.getRank() == 4, "expected a query of rank 3 or 4");
@@ -72,7 +72,7 @@ AttentionSteps from_onnx::attend(OnnxBuilder &b, Tensor query, Tensor key,
 }
 
 /// Returns the bias of the input attn_mask, whose keys may end early.
-static Tensor buildGivenBias(OnnxBuilder &b, Tensor mask, Type element,
+static Tensor buildGivenBias(TensorBuilder &b, Tensor mask, Type element,
                              const Extent &keys) {
   if (!mask)
     return {};
@@ -88,7 +88,7 @@ static Tensor buildGivenBias(OnnxBuilder &b, Tensor mask, Type element,
 }
 
 /// Returns the bias that hides keys by their position, if any are.
-static Tensor buildPositionBias(Node &node, OnnxBuilder &b, Tensor query,
+static Tensor buildPositionBias(Node &node, TensorBuilder &b, Tensor query,
                                 const Extent &keys, const Extent &past) {
   int64_t left = node.getInt("left_window_size", -1);
   int64_t right =
@@ -115,7 +115,7 @@ static Tensor buildPositionBias(Node &node, OnnxBuilder &b, Tensor query,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerAttention(Node &node, OnnxBuilder &b) {
+void lowerAttention(Node &node, TensorBuilder &b) {
   Tensor query = node.input(0);
   Tensor key = node.input(1);
   Tensor value = node.input(2);
@@ -164,7 +164,7 @@ void lowerAttention(Node &node, OnnxBuilder &b) {
                                     element));
 }
 
-void lowerRotaryEmbedding(Node &node, OnnxBuilder &b) {
+void lowerRotaryEmbedding(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   bool isMerged = x.getRank() == 3;
   if (isMerged)

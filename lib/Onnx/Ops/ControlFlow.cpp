@@ -13,7 +13,7 @@ using namespace mlir::ingot::from_onnx;
 /// change their shapes, and what follows from the step's number is constant.
 static constexpr int64_t kMaxUnrolledSteps = 8;
 
-static Value readCondition(OnnxBuilder &b, Tensor condition) {
+static Value readCondition(TensorBuilder &b, Tensor condition) {
   require(condition.element.isInteger(1), "expected a boolean condition");
   return b.readOnly(condition).getValue();
 }
@@ -31,7 +31,7 @@ static RankedTensorType joinTypes(Tensor lhs, Tensor rhs) {
 
 /// Lowers one step of a Loop. The states and the results start with the
 /// condition.
-static Tensors lowerLoopStep(Node &node, OnnxBuilder &b, Scalar number,
+static Tensors lowerLoopStep(Node &node, TensorBuilder &b, Scalar number,
                              ArrayRef<Tensor> states) {
   Tensors inputs{b.fill({}, number.to(b.getI64Type()))};
   inputs.append(states.begin(), states.end());
@@ -46,14 +46,14 @@ static Tensors lowerLoopStep(Node &node, OnnxBuilder &b, Scalar number,
 
 /// Returns whether the body of a Loop keeps a true condition true. The ops that
 /// this builds are dropped.
-static bool alwaysContinues(Node &node, OnnxBuilder &b,
+static bool alwaysContinues(Node &node, TensorBuilder &b,
                             ArrayRef<Tensor> states) {
   if (!node.optional(1))
     return true;
   if (b.matchConstant(states.front()) != 1)
     return false;
   Region region;
-  OnnxBuilder trial(b, &region.emplaceBlock());
+  TensorBuilder trial(b, &region.emplaceBlock());
   auto addArgument = [&](Type type) {
     return region.addArgument(type, b.getLoc());
   };
@@ -65,7 +65,7 @@ static bool alwaysContinues(Node &node, OnnxBuilder &b,
          1;
 }
 
-static Tensors unrollLoop(Node &node, OnnxBuilder &b, int64_t count,
+static Tensors unrollLoop(Node &node, TensorBuilder &b, int64_t count,
                           Tensors states) {
   SmallVector<Tensors> stacks;
   for (int64_t number : llvm::seq(count)) {
@@ -83,7 +83,7 @@ static Tensors unrollLoop(Node &node, OnnxBuilder &b, int64_t count,
 }
 
 /// Builds a Loop that may end early.
-static Tensors buildWhile(Node &node, OnnxBuilder &b, Tensors states) {
+static Tensors buildWhile(Node &node, TensorBuilder &b, Tensors states) {
   require(node.getNumOutputs() < states.size(),
           "a loop that may end early cannot stack its outputs");
   Scalar limit = node.optional(0) ? b.readOnly(node.input(0)).to(b.getI64Type())
@@ -92,21 +92,21 @@ static Tensors buildWhile(Node &node, OnnxBuilder &b, Tensors states) {
   initial.push_back(b.constant(b.getI64Type(), 0).getValue());
   auto loop = scf::WhileOp::create(b, ValueRange(initial).getTypes(), initial,
                                    nullptr, nullptr);
-  auto getStates = [&](OnnxBuilder &at, ValueRange values) {
+  auto getStates = [&](TensorBuilder &at, ValueRange values) {
     Tensors current;
     for (auto [value, state] : llvm::zip(values, states))
       current.push_back(viewLike(at, value, state));
     return current;
   };
 
-  OnnxBuilder before(b, loop.getBeforeBody());
+  TensorBuilder before(b, loop.getBeforeBody());
   ValueRange arguments = loop.getBeforeArguments();
   Scalar goesOn(before, readCondition(before, getStates(before, arguments)[0]),
                 b.getI1Type());
   goesOn = goesOn & (Scalar(before, arguments.back(), b.getI64Type()) < limit);
   scf::ConditionOp::create(before, goesOn.getValue(), arguments);
 
-  OnnxBuilder after(b, loop.getAfterBody());
+  TensorBuilder after(b, loop.getAfterBody());
   arguments = loop.getAfterArguments();
   Scalar number(after, arguments.back(), b.getI64Type());
   Values next;
@@ -131,8 +131,8 @@ static Axes getScanList(Node &node, StringRef name, size_t count) {
 
 namespace mlir::ingot::from_onnx {
 
-void lowerIf(Node &node, OnnxBuilder &b) {
-  auto lowerBranch = [&](OnnxBuilder &at, bool isThen) {
+void lowerIf(Node &node, TensorBuilder &b) {
+  auto lowerBranch = [&](TensorBuilder &at, bool isThen) {
     return node.getScope().lowerNested(
         at, node.getGraph(isThen ? "then_branch" : "else_branch"), {});
   };
@@ -143,15 +143,15 @@ void lowerIf(Node &node, OnnxBuilder &b) {
   // The types of the results are known only once both branches are built.
   auto draft = scf::IfOp::create(b, TypeRange(), condition,
                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
-  OnnxBuilder thenBuilder(b, draft.thenBlock());
-  OnnxBuilder elseBuilder(b, draft.elseBlock());
+  TensorBuilder thenBuilder(b, draft.thenBlock());
+  TensorBuilder elseBuilder(b, draft.elseBlock());
   Tensors lhs = lowerBranch(thenBuilder, true);
   Tensors rhs = lowerBranch(elseBuilder, false);
   require(lhs.size() == rhs.size(), "its branches differ in their outputs");
   SmallVector<Type> types;
   for (auto [left, right] : llvm::zip(lhs, rhs))
     types.push_back(joinTypes(left, right));
-  auto yield = [&](OnnxBuilder &at, ArrayRef<Tensor> results) {
+  auto yield = [&](TensorBuilder &at, ArrayRef<Tensor> results) {
     Values values;
     for (auto [type, result] : llvm::zip(types, results))
       values.push_back(at.createOrFold<tensor::CastOp>(type, result.value));
@@ -171,7 +171,7 @@ void lowerIf(Node &node, OnnxBuilder &b) {
                         : Tensor{result, lhs[index].element});
 }
 
-void lowerLoop(Node &node, OnnxBuilder &b) {
+void lowerLoop(Node &node, TensorBuilder &b) {
   require(node.optional(0) || node.optional(1), "it never ends");
   Tensors states = node.getInputs(2);
   states.insert(states.begin(), node.optional(1)
@@ -186,14 +186,14 @@ void lowerLoop(Node &node, OnnxBuilder &b) {
   } else {
     states = buildRecurrence(
         b, count, states,
-        [&](OnnxBuilder &at, const Extent &number, ArrayRef<Tensor> now) {
+        [&](TensorBuilder &at, const Extent &number, ArrayRef<Tensor> now) {
           return lowerLoopStep(node, at, at.getIndex(number), now);
         });
   }
   node.setAll(ArrayRef(states).drop_front());
 }
 
-void lowerScan(Node &node, OnnxBuilder &b) {
+void lowerScan(Node &node, TensorBuilder &b) {
   Tensors states = node.getInputs();
   size_t scanned = node.getCount("num_scan_inputs");
   require(scanned <= states.size(), "it has too few inputs");
@@ -211,7 +211,7 @@ void lowerScan(Node &node, OnnxBuilder &b) {
 
   Tensors results = buildRecurrence(
       b, count, states,
-      [&](OnnxBuilder &at, const Extent &number, ArrayRef<Tensor> now) {
+      [&](TensorBuilder &at, const Extent &number, ArrayRef<Tensor> now) {
         Tensors inputs(now);
         for (auto [sequence, axis] : llvm::zip(sequences, axes))
           inputs.push_back(at.pick(sequence, axis, number));

@@ -18,7 +18,7 @@ Window from_onnx::getFilterWindow(const Node &node, Tensor filters) {
   return Window::read(node, filters.getRank() - 2, sizes);
 }
 
-Tensor from_onnx::convolve(OnnxBuilder &b, Tensor image, Tensor filters,
+Tensor from_onnx::convolve(TensorBuilder &b, Tensor image, Tensor filters,
                            const Window &window, int64_t groups,
                            Tensor imageZero, Tensor filterZero) {
   int64_t count = filters.getStaticSize(0);
@@ -68,7 +68,7 @@ Tensor from_onnx::convolve(OnnxBuilder &b, Tensor image, Tensor filters,
   return b.untranspose(b.reshape(sums, resultShape), order);
 }
 
-static Tensor addChannelBias(OnnxBuilder &b, Tensor sums, Tensor bias,
+static Tensor addChannelBias(TensorBuilder &b, Tensor sums, Tensor bias,
                              Type element) {
   if (!bias)
     return b.convert(sums, element);
@@ -81,7 +81,7 @@ static Tensor addChannelBias(OnnxBuilder &b, Tensor sums, Tensor bias,
 /// `phase`, `phase + stride`, ... from the pixels `q`, `q - 1`, ..., so no
 /// product is spent on the zeros between pixels. The filters are in the order
 /// group, phases, channel.
-static Tensor splitIntoPhases(OnnxBuilder &b, Tensor filters,
+static Tensor splitIntoPhases(TensorBuilder &b, Tensor filters,
                               const Window &window, int64_t groups,
                               ArrayRef<int64_t> taps) {
   int64_t rank = window.getRank();
@@ -109,7 +109,7 @@ static Tensor splitIntoPhases(OnnxBuilder &b, Tensor filters,
 
 /// Returns all that the filters of a transposed convolution reach, and up to a
 /// stride of zeros after it.
-static Tensor convolveTransposed(OnnxBuilder &b, Tensor image, Tensor filters,
+static Tensor convolveTransposed(TensorBuilder &b, Tensor image, Tensor filters,
                                  const Window &window, int64_t groups) {
   require(filters.getStaticSize(0) % groups == 0,
           "cannot share the channels between " + Twine(groups) + " groups");
@@ -143,7 +143,7 @@ static Tensor convolveTransposed(OnnxBuilder &b, Tensor image, Tensor filters,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerConv(Node &node, OnnxBuilder &b) {
+void lowerConv(Node &node, TensorBuilder &b) {
   Tensor image = node.input(0);
   Tensor filters = node.input(1);
   Tensor bias = node.optional(2);
@@ -158,7 +158,7 @@ void lowerConv(Node &node, OnnxBuilder &b) {
       getComputeType(filters.element) != filters.element)
     return;
   node.getScope().rescalers[node.getMessage().outputs.front()] =
-      [=](OnnxBuilder &at, Tensor scale, Tensor shift) {
+      [=](TensorBuilder &at, Tensor scale, Tensor shift) {
         Tensor scaled =
             at.map(filters.element,
                    {filters, at.alignWith(scale, filters, 0, "the scale")},
@@ -170,7 +170,7 @@ void lowerConv(Node &node, OnnxBuilder &b) {
       };
 }
 
-void lowerConvTranspose(Node &node, OnnxBuilder &b) {
+void lowerConvTranspose(Node &node, TensorBuilder &b) {
   Tensor image = node.input(0);
   Window window = getFilterWindow(node, node.input(1));
   int64_t rank = window.getRank();
@@ -208,7 +208,7 @@ void lowerConvTranspose(Node &node, OnnxBuilder &b) {
                           image.element));
 }
 
-void lowerCausalConvWithState(Node &node, OnnxBuilder &b) {
+void lowerCausalConvWithState(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Tensor filters = node.input(1);
   require(x.getRank() == 3 && filters.getRank() == 3,

@@ -28,7 +28,7 @@ static Operator getOperator(StringRef name) {
       .Case("GreaterOrEqual", from_onnx::operator>=);
 }
 
-static Scalar buildPower(OnnxBuilder &b, Scalar base, Scalar exponent) {
+static Scalar buildPower(TensorBuilder &b, Scalar base, Scalar exponent) {
   if (base.isFloat())
     return base.apply("powf", exponent.to(base.getType()));
   if (exponent.isFloat())
@@ -43,7 +43,7 @@ static Scalar buildPower(OnnxBuilder &b, Scalar base, Scalar exponent) {
 namespace mlir::ingot::from_onnx {
 
 /// Lowers an operator between two inputs, or between any number of them.
-void lowerArithmetic(Node &node, OnnxBuilder &b) {
+void lowerArithmetic(Node &node, TensorBuilder &b) {
   Operator apply = getOperator(node.getOpType());
   bool isVariadic =
       llvm::is_contained({"Sum", "Mean", "Max", "Min"}, node.getOpType());
@@ -56,13 +56,13 @@ void lowerArithmetic(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerComparison(Node &node, OnnxBuilder &b) {
+void lowerComparison(Node &node, TensorBuilder &b) {
   Operator compare = getOperator(node.getOpType());
   node.set(b.map(b.getI1Type(), {node.input(0), node.input(1)},
                  [&](Scalars e) { return compare(e[0], e[1]); }));
 }
 
-void lowerMod(Node &node, OnnxBuilder &b) {
+void lowerMod(Node &node, TensorBuilder &b) {
   bool truncates = node.getFlag("fmod");
   node.set(b.map(node.input(0).element, {node.input(0), node.input(1)},
                  [&](Scalars e) {
@@ -70,7 +70,7 @@ void lowerMod(Node &node, OnnxBuilder &b) {
                  }));
 }
 
-void lowerPow(Node &node, OnnxBuilder &b) {
+void lowerPow(Node &node, TensorBuilder &b) {
   Tensor base = node.input(0);
   // Exporters write squares and cubes as powers.
   std::optional<double> exponent = b.matchConstant(node.input(1));
@@ -81,7 +81,7 @@ void lowerPow(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerBitShift(Node &node, OnnxBuilder &b) {
+void lowerBitShift(Node &node, TensorBuilder &b) {
   require(node.find("direction"), "the attribute 'direction' is missing");
   bool isLeft = node.getChoice("direction", {"LEFT", "RIGHT"}) == "LEFT";
   Type element = node.input(0).element;
@@ -96,17 +96,17 @@ void lowerBitShift(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerWhere(Node &node, OnnxBuilder &b) {
+void lowerWhere(Node &node, TensorBuilder &b) {
   node.set(b.map(node.input(2).element, node.getInputs(),
                  [](Scalars e) { return select(e[0], e[1], e[2]); }));
 }
 
-void lowerIsNaN(Node &node, OnnxBuilder &b) {
+void lowerIsNaN(Node &node, TensorBuilder &b) {
   node.set(b.map(b.getI1Type(), node.input(0),
                  [](Scalars e) { return isNaN(e[0]); }));
 }
 
-void lowerIsInf(Node &node, OnnxBuilder &b) {
+void lowerIsInf(Node &node, TensorBuilder &b) {
   node.set(b.map(b.getI1Type(), node.input(0), [&](Scalars e) {
     require(e[0].isFloat(), "expected floats");
     Scalar isAbove = isEqual(e[0], kInfinity);
@@ -116,12 +116,12 @@ void lowerIsInf(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerCast(Node &node, OnnxBuilder &b) {
+void lowerCast(Node &node, TensorBuilder &b) {
   node.set(b.convert(node.input(0), node.is("Cast") ? node.getType("to", {})
                                                     : node.input(1).element));
 }
 
-void lowerBitCast(Node &node, OnnxBuilder &b) {
+void lowerBitCast(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Type target = node.getType("to", {});
   // A boolean is stored as a byte.
@@ -138,9 +138,9 @@ void lowerBitCast(Node &node, OnnxBuilder &b) {
   node.set(b.convert({bits, stored}, target));
 }
 
-void lowerIdentity(Node &node, OnnxBuilder &) { node.set(node.input(0)); }
+void lowerIdentity(Node &node, TensorBuilder &) { node.set(node.input(0)); }
 
-void lowerDropout(Node &node, OnnxBuilder &b) {
+void lowerDropout(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   require(!node.optional(2) || b.matchConstant(node.input(2)) == 0 ||
               (node.optional(1) && b.matchConstant(node.input(1)) == 0),

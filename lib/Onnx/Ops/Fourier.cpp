@@ -10,7 +10,7 @@ using namespace mlir::ingot::from_onnx;
 
 /// Transforms the last axis but one of `x`, whose last holds a real part and
 /// perhaps an imaginary one. The sums are in f64, since their terms cancel.
-static Tensor transformRows(OnnxBuilder &b, Tensor x, const Extent &length,
+static Tensor transformRows(TensorBuilder &b, Tensor x, const Extent &length,
                             bool isInverse, bool isOneSided) {
   int64_t parts = x.getStaticSize(-1);
   require(x.isFloat() && (parts == 1 || parts == 2),
@@ -50,7 +50,7 @@ static Tensor transformRows(OnnxBuilder &b, Tensor x, const Extent &length,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerDFT(Node &node, OnnxBuilder &b) {
+void lowerDFT(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   int64_t axis = node.optional(2)
                      ? normalizeAxis(node.getConstant(2), x.getRank())
@@ -68,7 +68,7 @@ void lowerDFT(Node &node, OnnxBuilder &b) {
       order));
 }
 
-void lowerSTFT(Node &node, OnnxBuilder &b) {
+void lowerSTFT(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   require(x.getRank() == 3, "expected a signal of rank 3");
   Extent step = node.getSize(1);

@@ -10,7 +10,7 @@ using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
 /// Builds a vector of sizes, in a form that the evaluator reads back.
-static Tensor buildSizes(OnnxBuilder &b, ArrayRef<Extent> sizes) {
+static Tensor buildSizes(TensorBuilder &b, ArrayRef<Extent> sizes) {
   Type i64 = b.getI64Type();
   SmallVector<Scalar> values;
   for (const Extent &size : sizes)
@@ -25,7 +25,7 @@ static Tensor buildSizes(OnnxBuilder &b, ArrayRef<Extent> sizes) {
 
 namespace mlir::ingot::from_onnx {
 
-void lowerConstant(Node &node, OnnxBuilder &b) {
+void lowerConstant(Node &node, TensorBuilder &b) {
   if (const proto::Attribute *value = node.find("value")) {
     require(value->tensor != nullptr, "expected its value to be a tensor");
     return node.set(node.getScope().import.constants.build(b, *value->tensor));
@@ -54,7 +54,7 @@ void lowerConstant(Node &node, OnnxBuilder &b) {
   refuse("it has no value");
 }
 
-void lowerConstantOfShape(Node &node, OnnxBuilder &b) {
+void lowerConstantOfShape(Node &node, TensorBuilder &b) {
   Shape shape = node.getSizes(0);
   for (const Extent &size : shape)
     b.requireAtLeast(size, 0, "each size");
@@ -66,7 +66,7 @@ void lowerConstantOfShape(Node &node, OnnxBuilder &b) {
                           : b.constant(b.getF32Type(), 0)));
 }
 
-void lowerShape(Node &node, OnnxBuilder &b) {
+void lowerShape(Node &node, TensorBuilder &b) {
   Shape shape = node.input(0).getShape();
   int64_t rank = std::ssize(shape);
   auto getBound = [&](StringRef name, int64_t fallback) {
@@ -78,11 +78,11 @@ void lowerShape(Node &node, OnnxBuilder &b) {
   node.set(buildSizes(b, ArrayRef(shape).slice(start, end - start)));
 }
 
-void lowerSize(Node &node, OnnxBuilder &b) {
+void lowerSize(Node &node, TensorBuilder &b) {
   node.set(b.reshape(buildSizes(b, product(node.input(0).getShape())), {}));
 }
 
-void lowerRange(Node &node, OnnxBuilder &b) {
+void lowerRange(Node &node, TensorBuilder &b) {
   Type element = node.input(0).element;
   Type type = getComputeType(element);
   SmallVector<Scalar> bounds;
@@ -113,7 +113,7 @@ void lowerRange(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerEyeLike(Node &node, OnnxBuilder &b) {
+void lowerEyeLike(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   require(x.getRank() == 2, "expected a matrix");
   node.set(b.generate(
@@ -121,7 +121,7 @@ void lowerEyeLike(Node &node, OnnxBuilder &b) {
       [&](Scalars at) { return isEqual(at[1] - at[0], node.getInt("k", 0)); }));
 }
 
-void lowerTrilu(Node &node, OnnxBuilder &b) {
+void lowerTrilu(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Tensor diagonals = b.generate({x.getSize(-2), x.getSize(-1)}, b.getI64Type(),
                                 [](Scalars at) { return at[1] - at[0]; });
@@ -134,7 +134,7 @@ void lowerTrilu(Node &node, OnnxBuilder &b) {
                  [](Scalars e) { return select(e[1], e[0], 0); }));
 }
 
-void lowerOneHot(Node &node, OnnxBuilder &b) {
+void lowerOneHot(Node &node, TensorBuilder &b) {
   Tensor indices = b.convert(node.input(0), b.getI64Type());
   int64_t axis = normalizeAxis(node.getInt("axis", -1), indices.getRank() + 1);
   Extent depth = node.getSize(1);
@@ -156,7 +156,7 @@ void lowerOneHot(Node &node, OnnxBuilder &b) {
 }
 
 /// Lowers the Hann, Hamming and Blackman windows, which are sums of cosines.
-void lowerCosineWindow(Node &node, OnnxBuilder &b) {
+void lowerCosineWindow(Node &node, TensorBuilder &b) {
   std::array<double, 3> weights{0.5, 0.5, 0};
   if (node.is("BlackmanWindow"))
     weights = {0.42, 0.5, 0.08};

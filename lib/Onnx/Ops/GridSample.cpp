@@ -15,7 +15,7 @@ struct Tap {
 } // namespace
 
 /// Returns the taps of a coordinate from -1 to 1, along an axis of `size`.
-static SmallVector<Tap, 4> findTaps(Node &node, OnnxBuilder &b,
+static SmallVector<Tap, 4> findTaps(Node &node, TensorBuilder &b,
                                     Scalar coordinate, Scalar size) {
   StringRef mode = node.getChoice(
       "mode", {"linear", "nearest", "cubic", "bilinear", "bicubic"});
@@ -50,7 +50,8 @@ static SmallVector<Tap, 4> findTaps(Node &node, OnnxBuilder &b,
 }
 
 /// Interpolates along the axes that `position` does not have yet.
-static Scalar sampleTaps(OnnxBuilder &b, Tensor x, SmallVector<Scalar> position,
+static Scalar sampleTaps(TensorBuilder &b, Tensor x,
+                         SmallVector<Scalar> position,
                          ArrayRef<SmallVector<Tap, 4>> axes) {
   if (axes.empty())
     return b.read(x, position).to(getComputeType(x.element));
@@ -67,7 +68,7 @@ static Scalar sampleTaps(OnnxBuilder &b, Tensor x, SmallVector<Scalar> position,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerGridSample(Node &node, OnnxBuilder &b) {
+void lowerGridSample(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Tensor grid = node.input(1);
   int64_t rank = x.getRank() - 2;
@@ -100,7 +101,7 @@ void lowerGridSample(Node &node, OnnxBuilder &b) {
   node.set(b.generate(shape, x.element, sample, getMemoryOrder(x)));
 }
 
-void lowerAffineGrid(Node &node, OnnxBuilder &b) {
+void lowerAffineGrid(Node &node, TensorBuilder &b) {
   Shape shape = node.getSizes(1);
   int64_t rank = std::ssize(shape) - 2;
   require(rank == 2 || rank == 3, "expected a size of four or five entries");

@@ -12,7 +12,7 @@ using Locator = function_ref<SmallVector<Scalar>(Scalars)>;
 
 /// Returns `data` after each of `updates` has replaced an element, or has been
 /// combined with it.
-static Tensor scatter(OnnxBuilder &b, Tensor data, Tensor updates,
+static Tensor scatter(TensorBuilder &b, Tensor data, Tensor updates,
                       std::optional<Reduction> kind, Locator locate) {
   require(data.element == updates.element,
           "expected updates of the data's type");
@@ -31,7 +31,7 @@ static Tensor scatter(OnnxBuilder &b, Tensor data, Tensor updates,
   return viewLike(b, results.front(), data);
 }
 
-static Tensor scatterAsAsked(Node &node, OnnxBuilder &b, Tensor updates,
+static Tensor scatterAsAsked(Node &node, TensorBuilder &b, Tensor updates,
                              Locator locate) {
   Tensor data = node.input(0);
   StringRef name =
@@ -59,7 +59,7 @@ static Tensor scatterAsAsked(Node &node, OnnxBuilder &b, Tensor updates,
 }
 
 /// Returns the position in `data` of the element `at` of a GatherND.
-static SmallVector<Scalar> locateTuple(OnnxBuilder &b, Tensor data,
+static SmallVector<Scalar> locateTuple(TensorBuilder &b, Tensor data,
                                        Tensor indices, int64_t batchAxes,
                                        Scalars at) {
   SmallVector<Scalar> position(at.take_front(batchAxes));
@@ -87,7 +87,7 @@ static Shape getTupleShape(Tensor data, Tensor indices, int64_t batchAxes) {
 }
 
 /// Returns the position in `data` of the element `at` of a GatherElements.
-static SmallVector<Scalar> locateElement(OnnxBuilder &b, Tensor data,
+static SmallVector<Scalar> locateElement(TensorBuilder &b, Tensor data,
                                          Tensor indices, int64_t axis,
                                          Scalars at) {
   require(data.getRank() == indices.getRank(),
@@ -99,11 +99,11 @@ static SmallVector<Scalar> locateElement(OnnxBuilder &b, Tensor data,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerGather(Node &node, OnnxBuilder &b) {
+void lowerGather(Node &node, TensorBuilder &b) {
   node.set(b.gather(node.input(0), node.input(1), node.getInt("axis", 0)));
 }
 
-void lowerGatherElements(Node &node, OnnxBuilder &b) {
+void lowerGatherElements(Node &node, TensorBuilder &b) {
   Tensor data = node.input(0);
   Tensor indices = node.input(1);
   int64_t axis = node.getAxis(data, 0);
@@ -112,7 +112,7 @@ void lowerGatherElements(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerGatherND(Node &node, OnnxBuilder &b) {
+void lowerGatherND(Node &node, TensorBuilder &b) {
   Tensor data = node.input(0);
   Tensor indices = node.input(1);
   int64_t batchAxes = node.getInt("batch_dims", 0);
@@ -122,7 +122,7 @@ void lowerGatherND(Node &node, OnnxBuilder &b) {
       }));
 }
 
-void lowerScatterElements(Node &node, OnnxBuilder &b) {
+void lowerScatterElements(Node &node, TensorBuilder &b) {
   Tensor data = node.input(0);
   Tensor indices = node.input(1);
   int64_t axis = node.getAxis(data, 0);
@@ -131,7 +131,7 @@ void lowerScatterElements(Node &node, OnnxBuilder &b) {
       [&](Scalars at) { return locateElement(b, data, indices, axis, at); }));
 }
 
-void lowerScatterND(Node &node, OnnxBuilder &b) {
+void lowerScatterND(Node &node, TensorBuilder &b) {
   Tensor data = node.input(0);
   Tensor indices = node.input(1);
   node.set(scatterAsAsked(
@@ -140,7 +140,7 @@ void lowerScatterND(Node &node, OnnxBuilder &b) {
       [&](Scalars at) { return locateTuple(b, data, indices, 0, at); }));
 }
 
-void lowerMaxUnpool(Node &node, OnnxBuilder &b) {
+void lowerMaxUnpool(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Tensor indices = b.expect(node.input(1), x.getShape(), "the indices");
   Shape shape = x.getShape();
@@ -163,7 +163,7 @@ void lowerMaxUnpool(Node &node, OnnxBuilder &b) {
   node.set(b.reshape(flat, shape));
 }
 
-void lowerTensorScatter(Node &node, OnnxBuilder &b) {
+void lowerTensorScatter(Node &node, TensorBuilder &b) {
   Tensor cache = node.input(0);
   int64_t axis = node.getAxis(cache, -2);
   require(axis > 0, "the axis must not be the batch's");
@@ -184,7 +184,7 @@ void lowerTensorScatter(Node &node, OnnxBuilder &b) {
                    }));
 }
 
-void lowerReverseSequence(Node &node, OnnxBuilder &b) {
+void lowerReverseSequence(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   int64_t batch = normalizeAxis(node.getInt("batch_axis", 1), x.getRank());
   int64_t time = normalizeAxis(node.getInt("time_axis", 0), x.getRank());

@@ -3,7 +3,7 @@
 #ifndef INGOT_LIB_ONNX_OPS_INTERPOLATION_H
 #define INGOT_LIB_ONNX_OPS_INTERPOLATION_H
 
-#include "../Scalar.h"
+#include "../Builder.h"
 
 namespace mlir::ingot::from_onnx {
 

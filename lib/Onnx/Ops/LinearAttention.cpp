@@ -8,7 +8,7 @@ using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
 /// Returns `[batch, heads, ...]` with each head repeated up to `wanted` heads.
-static Tensor repeatHeads(OnnxBuilder &b, Tensor x, int64_t wanted) {
+static Tensor repeatHeads(TensorBuilder &b, Tensor x, int64_t wanted) {
   int64_t heads = x.getStaticSize(1);
   require(heads > 0 && wanted % heads == 0,
           "the numbers of heads do not divide");
@@ -21,7 +21,7 @@ static Tensor repeatHeads(OnnxBuilder &b, Tensor x, int64_t wanted) {
 
 namespace mlir::ingot::from_onnx {
 
-void lowerLinearAttention(Node &node, OnnxBuilder &b) {
+void lowerLinearAttention(Node &node, TensorBuilder &b) {
   int64_t keyHeads = node.getCount("kv_num_heads");
   int64_t heads = node.getInt("v_num_heads", 0) == 0
                       ? keyHeads
@@ -60,7 +60,7 @@ void lowerLinearAttention(Node &node, OnnxBuilder &b) {
                     ? b.expect(node.input(3), shape, "the past state")
                     : b.fill(shape, query.element, 0);
 
-  auto step = [&](OnnxBuilder &at, const Extent &time,
+  auto step = [&](TensorBuilder &at, const Extent &time,
                   ArrayRef<Tensor> states) {
     Tensor state = states.front();
     Tensor k = at.pick(key, 2, time);

@@ -10,7 +10,7 @@ using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
 /// Builds a loop from zero to `count`, with an empty body.
-static scf::ForOp buildEmptyLoop(OnnxBuilder &b, Scalar count,
+static scf::ForOp buildEmptyLoop(TensorBuilder &b, Scalar count,
                                  ValueRange initial) {
   Value zero = b.getIndex(0).getValue();
   return scf::ForOp::create(b, zero, count.getValue(), b.getIndex(1).getValue(),
@@ -19,7 +19,8 @@ static scf::ForOp buildEmptyLoop(OnnxBuilder &b, Scalar count,
 }
 
 Values
-from_onnx::buildScalarLoops(OnnxBuilder &b, Scalars extents, ValueRange initial,
+from_onnx::buildScalarLoops(TensorBuilder &b, Scalars extents,
+                            ValueRange initial,
                             function_ref<Values(Scalars, ValueRange)> body) {
   OpBuilder::InsertionGuard guard(b);
   SmallVector<scf::ForOp> loops;
@@ -39,7 +40,7 @@ from_onnx::buildScalarLoops(OnnxBuilder &b, Scalars extents, ValueRange initial,
   return results;
 }
 
-SmallVector<Scalar> from_onnx::getIndices(OnnxBuilder &b,
+SmallVector<Scalar> from_onnx::getIndices(TensorBuilder &b,
                                           ArrayRef<Extent> shape) {
   SmallVector<Scalar> indices;
   for (const Extent &size : shape)
@@ -47,7 +48,7 @@ SmallVector<Scalar> from_onnx::getIndices(OnnxBuilder &b,
   return indices;
 }
 
-Value from_onnx::buildWrite(OnnxBuilder &b, Value tensor, Scalars indices,
+Value from_onnx::buildWrite(TensorBuilder &b, Value tensor, Scalars indices,
                             Scalar element) {
   Values position;
   for (Scalar index : indices)
@@ -55,23 +56,23 @@ Value from_onnx::buildWrite(OnnxBuilder &b, Value tensor, Scalars indices,
   return tensor::InsertOp::create(b, element.getValue(), tensor, position);
 }
 
-Value from_onnx::matchState(OnnxBuilder &b, Tensor next, Tensor state) {
+Value from_onnx::matchState(TensorBuilder &b, Tensor next, Tensor state) {
   require(next.element == state.element, "a state changes its type");
   next = b.expect(next, state.getShape(), "the next value of a state");
   return b.createOrFold<tensor::CastOp>(state.value.getType(), next.value);
 }
 
-Tensor from_onnx::viewLike(OnnxBuilder &b, Value value, Tensor like) {
+Tensor from_onnx::viewLike(TensorBuilder &b, Value value, Tensor like) {
   Shape shape = like.getShape();
   return b.fromView({value, {}, shape, getDenseStrides(shape)}, like.element);
 }
 
-Tensors from_onnx::buildRecurrence(OnnxBuilder &b, const Extent &count,
+Tensors from_onnx::buildRecurrence(TensorBuilder &b, const Extent &count,
                                    ArrayRef<Tensor> initial, Step step) {
   Values carried = llvm::map_to_vector(initial, std::mem_fn(&Tensor::value));
   scf::ForOp draft = buildEmptyLoop(b, b.getIndex(count), carried);
   Block *body = draft.getBody();
-  OnnxBuilder inner(b, body);
+  TensorBuilder inner(b, body);
   Extent number = Extent::of(draft.getInductionVar());
   inner.sizes.assumeAtLeast(number, 0);
   Tensors states;

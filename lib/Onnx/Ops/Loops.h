@@ -13,30 +13,31 @@ using Values = SmallVector<Value>;
 /// their indices and the carried values, and returns the next ones. If it only
 /// inserts into the carried tensors, the nest is one kernel that works in
 /// place.
-Values buildScalarLoops(OnnxBuilder &b, Scalars extents, ValueRange initial,
+Values buildScalarLoops(TensorBuilder &b, Scalars extents, ValueRange initial,
                         function_ref<Values(Scalars, ValueRange)> body);
 
 /// Returns the sizes of `shape` as indices, for use inside such loops.
-SmallVector<Scalar> getIndices(OnnxBuilder &b, ArrayRef<Extent> shape);
+SmallVector<Scalar> getIndices(TensorBuilder &b, ArrayRef<Extent> shape);
 
 /// Returns `tensor` with one element replaced.
-Value buildWrite(OnnxBuilder &b, Value tensor, Scalars indices, Scalar element);
+Value buildWrite(TensorBuilder &b, Value tensor, Scalars indices,
+                 Scalar element);
 
 /// Computes one step of a recurrence from its number and the states. Returns
 /// the next states, and then any other outputs.
 using Step =
-    function_ref<Tensors(OnnxBuilder &, const Extent &, ArrayRef<Tensor>)>;
+    function_ref<Tensors(TensorBuilder &, const Extent &, ArrayRef<Tensor>)>;
 
 /// Builds a loop of `count` steps, whose states keep their shapes. Returns the
 /// last states, and then each other output, stacked along a new first axis.
-Tensors buildRecurrence(OnnxBuilder &b, const Extent &count,
+Tensors buildRecurrence(TensorBuilder &b, const Extent &count,
                         ArrayRef<Tensor> initial, Step step);
 
 /// Returns `value`, which control flow carries, with the sizes of `like`.
-Tensor viewLike(OnnxBuilder &b, Value value, Tensor like);
+Tensor viewLike(TensorBuilder &b, Value value, Tensor like);
 
 /// Returns `next` in the very type of `state`, after checking its shape.
-Value matchState(OnnxBuilder &b, Tensor next, Tensor state);
+Value matchState(TensorBuilder &b, Tensor next, Tensor state);
 
 } // namespace mlir::ingot::from_onnx
 

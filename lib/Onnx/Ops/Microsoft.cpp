@@ -13,7 +13,7 @@ static constexpr double kBertMaskValue = -10000;
 
 /// Returns the bias for a mask that has the number of keys of each sequence, a
 /// flag for each key, or a flag for each query and key.
-static Tensor buildPaddingBias(Node &node, OnnxBuilder &b, Tensor mask,
+static Tensor buildPaddingBias(Node &node, TensorBuilder &b, Tensor mask,
                                Tensor query, const Extent &keys) {
   if (!mask)
     return {};
@@ -32,7 +32,7 @@ static Tensor buildPaddingBias(Node &node, OnnxBuilder &b, Tensor mask,
 }
 
 /// Attends with the inputs `mask` and `bias`, and returns merged heads.
-static Tensor attendAsAsked(Node &node, OnnxBuilder &b, Tensor query,
+static Tensor attendAsAsked(Node &node, TensorBuilder &b, Tensor query,
                             Tensor key, Tensor value, Tensor mask,
                             Tensor bias) {
   Extent queries = query.getSize(2);
@@ -49,7 +49,7 @@ static Tensor attendAsAsked(Node &node, OnnxBuilder &b, Tensor query,
   return mergeHeads(b, b.convert(result, query.element));
 }
 
-static Tensor addFeatureBias(OnnxBuilder &b, Tensor x, Tensor bias,
+static Tensor addFeatureBias(TensorBuilder &b, Tensor x, Tensor bias,
                              Type element) {
   return b.convert(addBiases(b, x, b.alignWith(bias, x, -1, "the bias")),
                    element);
@@ -57,7 +57,7 @@ static Tensor addFeatureBias(OnnxBuilder &b, Tensor x, Tensor bias,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerPackedAttention(Node &node, OnnxBuilder &b) {
+void lowerPackedAttention(Node &node, TensorBuilder &b) {
   require(!node.getFlag("do_rotary") &&
               !node.getFlag("past_present_share_buffer"),
           "rotary embeddings and shared caches are not supported");
@@ -92,7 +92,7 @@ void lowerPackedAttention(Node &node, OnnxBuilder &b) {
              b.concat({b.unsqueeze(parts[1], 0), b.unsqueeze(parts[2], 0)}, 0));
 }
 
-void lowerMultiHeadAttention(Node &node, OnnxBuilder &b) {
+void lowerMultiHeadAttention(Node &node, TensorBuilder &b) {
   Tensor bias = node.optional(3);
   Tensors parts;
   int64_t start = 0;
@@ -119,7 +119,7 @@ void lowerMultiHeadAttention(Node &node, OnnxBuilder &b) {
 }
 
 /// Lowers SkipLayerNormalization, and its simplified form, which has no beta.
-void lowerSkipLayerNormalization(Node &node, OnnxBuilder &b) {
+void lowerSkipLayerNormalization(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   bool isCentered = node.is("SkipLayerNormalization");
   Tensor sum = addBiases(b, addBiases(b, x, node.optional(isCentered ? 4 : 3)),
@@ -132,7 +132,7 @@ void lowerSkipLayerNormalization(Node &node, OnnxBuilder &b) {
   node.set(3, b.convert(sum, x.element));
 }
 
-void lowerEmbedLayerNormalization(Node &node, OnnxBuilder &b) {
+void lowerEmbedLayerNormalization(Node &node, TensorBuilder &b) {
   Tensor tokens = node.input(0);
   require(tokens.getRank() == 2, "expected tokens of rank 2");
   Tensor positions = node.optional(8)

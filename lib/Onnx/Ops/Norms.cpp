@@ -10,7 +10,7 @@ using namespace mlir::ingot::from_onnx;
 
 static constexpr float kDefaultEpsilon = 1e-5F;
 
-Tensor from_onnx::scaleAndShift(OnnxBuilder &b, Type element, Tensor x,
+Tensor from_onnx::scaleAndShift(TensorBuilder &b, Type element, Tensor x,
                                 Tensor scale, Tensor bias) {
   Shape shape = x.getShape();
   return b.map(element,
@@ -22,7 +22,7 @@ Tensor from_onnx::scaleAndShift(OnnxBuilder &b, Type element, Tensor x,
                });
 }
 
-static Tensor buildVariance(OnnxBuilder &b, Tensor x, Tensor mean,
+static Tensor buildVariance(TensorBuilder &b, Tensor x, Tensor mean,
                             ArrayRef<int64_t> axes) {
   return b.mean(b.map(mean.element, {x, mean},
                       [](Scalars e) {
@@ -33,7 +33,7 @@ static Tensor buildVariance(OnnxBuilder &b, Tensor x, Tensor mean,
 }
 
 /// Returns the mean and the variance of the batch, and sets the running ones.
-static std::pair<Tensor, Tensor> measureBatch(Node &node, OnnxBuilder &b) {
+static std::pair<Tensor, Tensor> measureBatch(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Axes axes = getAxesFrom(x, 0);
   llvm::erase(axes, 1);
@@ -52,7 +52,7 @@ static std::pair<Tensor, Tensor> measureBatch(Node &node, OnnxBuilder &b) {
 
 namespace mlir::ingot::from_onnx {
 
-void lowerBatchNormalization(Node &node, OnnxBuilder &b) {
+void lowerBatchNormalization(Node &node, TensorBuilder &b) {
   require(node.getFlag("spatial", true), "spatial = 0 is not supported");
   Tensor x = node.input(0);
   Tensor rows = x.getRank() == 1 ? b.unsqueeze(x, 1) : x;
@@ -88,7 +88,7 @@ void lowerBatchNormalization(Node &node, OnnxBuilder &b) {
 }
 
 /// Lowers layer normalisation, and RMS normalisation under both of its names.
-void lowerLayerNormalization(Node &node, OnnxBuilder &b) {
+void lowerLayerNormalization(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   int64_t axis = node.getAxis(x, -1);
   double epsilon = node.getFloat("epsilon", kDefaultEpsilon);
@@ -110,7 +110,7 @@ void lowerLayerNormalization(Node &node, OnnxBuilder &b) {
 }
 
 /// Lowers group normalisation, and instance normalisation as groups of one.
-void lowerGroupNormalization(Node &node, OnnxBuilder &b) {
+void lowerGroupNormalization(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Extent channels = x.getSize(1);
   bool isGrouped = node.is("GroupNormalization");
@@ -132,7 +132,7 @@ void lowerGroupNormalization(Node &node, OnnxBuilder &b) {
       x.getShape()));
 }
 
-void lowerMeanVarianceNormalization(Node &node, OnnxBuilder &b) {
+void lowerMeanVarianceNormalization(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Axes axes = normalizeAxes(
       node.find("axes") ? node.getInts("axes") : Axes{0, 2, 3}, x.getRank());
@@ -146,7 +146,7 @@ void lowerMeanVarianceNormalization(Node &node, OnnxBuilder &b) {
                  }));
 }
 
-void lowerLpNormalization(Node &node, OnnxBuilder &b) {
+void lowerLpNormalization(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   int64_t axis = node.getAxis(x, -1);
   int64_t p = node.getInt("p", 2);
@@ -164,7 +164,7 @@ void lowerLpNormalization(Node &node, OnnxBuilder &b) {
                  [](Scalars e) { return e[0].to(e[1].getType()) / e[1]; }));
 }
 
-void lowerLRN(Node &node, OnnxBuilder &b) {
+void lowerLRN(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   int64_t size = node.getCount("size");
   require(x.getRank() >= 2, "expected an axis of channels");

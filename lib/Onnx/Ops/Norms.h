@@ -8,7 +8,7 @@
 namespace mlir::ingot::from_onnx {
 
 /// Returns `x * scale + bias` as `element`. The bias may be null.
-Tensor scaleAndShift(OnnxBuilder &b, Type element, Tensor x, Tensor scale,
+Tensor scaleAndShift(TensorBuilder &b, Type element, Tensor x, Tensor scale,
                      Tensor bias);
 
 } // namespace mlir::ingot::from_onnx

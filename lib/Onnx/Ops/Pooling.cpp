@@ -8,9 +8,9 @@ using namespace mlir::ingot::from_onnx;
 
 /// Combines `term` of the elements in each window of each of `images`. After
 /// those, `term` gets the element of `pooled` for the window, if there is one.
-static Tensor pool(OnnxBuilder &b, ArrayRef<std::pair<Tensor, double>> images,
+static Tensor pool(TensorBuilder &b, ArrayRef<std::pair<Tensor, double>> images,
                    const Window &window, Reduction kind, Type element,
-                   OnnxBuilder::Formula term, Tensor pooled = {}) {
+                   TensorBuilder::Formula term, Tensor pooled = {}) {
   Tensor first = images.front().first;
   Placement placement = window.place(b, first);
   Shape shape{first.getSize(0)};
@@ -36,7 +36,7 @@ static Tensor pool(OnnxBuilder &b, ArrayRef<std::pair<Tensor, double>> images,
 }
 
 /// Returns the flat position in `x` of the first maximum of each window.
-static Tensor findMaxima(OnnxBuilder &b, Tensor x, Tensor maxima,
+static Tensor findMaxima(TensorBuilder &b, Tensor x, Tensor maxima,
                          const Window &window, bool isColumnMajor) {
   Type i64 = b.getI64Type();
   Shape shape = x.getShape();
@@ -71,7 +71,7 @@ static Tensor findMaxima(OnnxBuilder &b, Tensor x, Tensor maxima,
 }
 
 /// Returns, for each position, how many taps of the window count in an average.
-static Tensor countTaps(OnnxBuilder &b, Tensor x, const Window &window,
+static Tensor countTaps(TensorBuilder &b, Tensor x, const Window &window,
                         bool countsPadding, Type element) {
   Placement placement = window.place(b, x);
   return b.generate(placement.positions, element, [&](Scalars at) {
@@ -104,7 +104,7 @@ static Scalar raiseMagnitude(Scalar x, double power) {
 
 namespace mlir::ingot::from_onnx {
 
-void lowerMaxPool(Node &node, OnnxBuilder &b) {
+void lowerMaxPool(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Window window = Window::read(node, x.getRank() - 2, {});
   Tensor maxima =
@@ -116,7 +116,7 @@ void lowerMaxPool(Node &node, OnnxBuilder &b) {
              findMaxima(b, x, maxima, window, node.getFlag("storage_order")));
 }
 
-void lowerAveragePool(Node &node, OnnxBuilder &b) {
+void lowerAveragePool(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Window window = Window::read(node, x.getRank() - 2, {});
   Type type = getComputeType(x.element);
@@ -128,7 +128,7 @@ void lowerAveragePool(Node &node, OnnxBuilder &b) {
       b.map(x.element, {sums, counts}, [](Scalars e) { return e[0] / e[1]; }));
 }
 
-void lowerLpPool(Node &node, OnnxBuilder &b) {
+void lowerLpPool(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   auto p = static_cast<double>(node.getCount("p", 2));
   Tensor terms = b.map(getComputeType(x.element), x,
@@ -142,7 +142,7 @@ void lowerLpPool(Node &node, OnnxBuilder &b) {
                  [&](Scalars e) { return raiseMagnitude(e[0], 1 / p); }));
 }
 
-void lowerGlobalPool(Node &node, OnnxBuilder &b) {
+void lowerGlobalPool(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Axes axes = getAxesFrom(x, 2);
   node.set(b.convert(node.is("GlobalMaxPool")

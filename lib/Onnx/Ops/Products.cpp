@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
-static Tensor transposeLastTwo(OnnxBuilder &b, Tensor x, bool isAsked) {
+static Tensor transposeLastTwo(TensorBuilder &b, Tensor x, bool isAsked) {
   if (!isAsked || x.getRank() < 2)
     return x;
   Axes order = getAxesFrom(x, 0);
@@ -40,7 +40,7 @@ static Axes parseLabels(StringRef term, int64_t ellipsisAxes) {
 }
 
 /// Multiplies one or two tensors, and sums over the labels not in `kept`.
-static Labelled contractLabels(OnnxBuilder &b, ArrayRef<Labelled> factors,
+static Labelled contractLabels(TensorBuilder &b, ArrayRef<Labelled> factors,
                                const Axes &kept) {
   Axes loops = kept;
   std::map<int64_t, Extent> sizes;
@@ -77,13 +77,13 @@ static Labelled contractLabels(OnnxBuilder &b, ArrayRef<Labelled> factors,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerMatMul(Node &node, OnnxBuilder &b) {
+void lowerMatMul(Node &node, TensorBuilder &b) {
   node.set(
       b.convert(b.matmul(node.input(0), node.input(1)), node.input(0).element));
 }
 
 /// Lowers Gemm, and FusedMatMul, which has batches in place of a bias.
-void lowerGemm(Node &node, OnnxBuilder &b) {
+void lowerGemm(Node &node, TensorBuilder &b) {
   require(!node.getFlag("transBatchA") && !node.getFlag("transBatchB"),
           "transposed batches are not supported");
   Tensor sums =
@@ -105,7 +105,7 @@ void lowerGemm(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerGroupedMatMul(Node &node, OnnxBuilder &b) {
+void lowerGroupedMatMul(Node &node, TensorBuilder &b) {
   Tensor weights = transposeLastTwo(b, node.input(1), node.getFlag("transB"));
   require(weights.getRank() == 3, "expected weights of rank 3");
   Tensor x =
@@ -137,7 +137,7 @@ void lowerGroupedMatMul(Node &node, OnnxBuilder &b) {
       b.map(x.element, {sums, bias}, [](Scalars e) { return e[0] + e[1]; }));
 }
 
-void lowerEinsum(Node &node, OnnxBuilder &b) {
+void lowerEinsum(Node &node, TensorBuilder &b) {
   const proto::Attribute *text = node.find("equation");
   require(text && text->strings.size() == 1, "its equation is missing");
   std::string equation = text->strings.front().str();

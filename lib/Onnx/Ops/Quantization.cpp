@@ -8,7 +8,7 @@ using namespace mlir::ingot::from_onnx;
 
 /// Returns a scale or a zero point in a shape that broadcasts to `x`: it is one
 /// for all, for each index along the axis, or for each block along it.
-static Tensor spreadParameter(Node &node, OnnxBuilder &b, Tensor x,
+static Tensor spreadParameter(Node &node, TensorBuilder &b, Tensor x,
                               Tensor parameter) {
   if (!parameter || node.getInt("block_size", 0) == 0)
     return b.alignWith(parameter, x, node.getInt("axis", 1),
@@ -37,13 +37,14 @@ static Scalar quantizeSteps(Scalar steps, Scalar zero, Type type) {
                  low + llvm::maxUIntN(bits));
 }
 
-static Tensor getZeroPoint(Node &node, OnnxBuilder &b, size_t index, Tensor x) {
+static Tensor getZeroPoint(Node &node, TensorBuilder &b, size_t index,
+                           Tensor x) {
   require(x.element.isInteger(8), "expected integers of 8 bits");
   return node.optional(index) ? node.input(index) : b.fill({}, x.element, 0);
 }
 
 /// A vector of parameters of a left operand has an entry for each row.
-static Tensor alongRows(OnnxBuilder &b, Tensor parameter) {
+static Tensor alongRows(TensorBuilder &b, Tensor parameter) {
   if (product(parameter.getShape()) == 1)
     return b.reshape(parameter, {});
   return parameter.getRank() == 1 ? b.unsqueeze(parameter, 1) : parameter;
@@ -51,7 +52,7 @@ static Tensor alongRows(OnnxBuilder &b, Tensor parameter) {
 
 /// Quantises `sums` and their bias with the scales and zero point of a QLinear
 /// op.
-static Tensor requantize(Node &node, OnnxBuilder &b, Tensor sums, Tensor bias,
+static Tensor requantize(Node &node, TensorBuilder &b, Tensor sums, Tensor bias,
                          Tensor lhsScale, Tensor rhsScale) {
   Type element = node.input(7).element;
   return b.map(element,
@@ -65,7 +66,7 @@ static Tensor requantize(Node &node, OnnxBuilder &b, Tensor sums, Tensor bias,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerQuantizeLinear(Node &node, OnnxBuilder &b) {
+void lowerQuantizeLinear(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Tensor scale = spreadParameter(node, b, x, node.input(1));
   Tensor zero = spreadParameter(node, b, x, node.optional(2));
@@ -81,7 +82,7 @@ void lowerQuantizeLinear(Node &node, OnnxBuilder &b) {
   }));
 }
 
-void lowerDequantizeLinear(Node &node, OnnxBuilder &b) {
+void lowerDequantizeLinear(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   require(!x.isFloat(), "expected integers");
   Tensor scale = spreadParameter(node, b, x, node.input(1));
@@ -94,7 +95,7 @@ void lowerDequantizeLinear(Node &node, OnnxBuilder &b) {
                  }));
 }
 
-void lowerDynamicQuantizeLinear(Node &node, OnnxBuilder &b) {
+void lowerDynamicQuantizeLinear(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Type byte = b.getIntegerType(8, /*isSigned=*/false);
   auto findBound = [&](Reduction kind) {
@@ -115,14 +116,14 @@ void lowerDynamicQuantizeLinear(Node &node, OnnxBuilder &b) {
        scale, zero});
 }
 
-void lowerMatMulInteger(Node &node, OnnxBuilder &b) {
+void lowerMatMulInteger(Node &node, TensorBuilder &b) {
   Tensor lhs = node.input(0);
   Tensor rhs = node.input(1);
   node.set(b.matmul(lhs, rhs, alongRows(b, getZeroPoint(node, b, 2, lhs)),
                     getZeroPoint(node, b, 3, rhs)));
 }
 
-void lowerQLinearMatMul(Node &node, OnnxBuilder &b) {
+void lowerQLinearMatMul(Node &node, TensorBuilder &b) {
   Tensor lhs = node.input(0);
   Tensor rhs = node.input(3);
   Tensor sums = b.matmul(lhs, rhs, alongRows(b, getZeroPoint(node, b, 2, lhs)),
@@ -133,7 +134,7 @@ void lowerQLinearMatMul(Node &node, OnnxBuilder &b) {
                       b.expand(node.input(4), shape)));
 }
 
-void lowerConvInteger(Node &node, OnnxBuilder &b) {
+void lowerConvInteger(Node &node, TensorBuilder &b) {
   Tensor image = node.input(0);
   Tensor filters = node.input(1);
   node.set(convolve(b, image, filters, getFilterWindow(node, filters),
@@ -141,7 +142,7 @@ void lowerConvInteger(Node &node, OnnxBuilder &b) {
                     getZeroPoint(node, b, 3, filters)));
 }
 
-void lowerQLinearConv(Node &node, OnnxBuilder &b) {
+void lowerQLinearConv(Node &node, TensorBuilder &b) {
   Tensor image = node.input(0);
   Tensor filters = node.input(3);
   Tensor sums =

@@ -24,10 +24,11 @@ struct Gate {
 /// axis.
 struct Cell {
   /// Returns the next states from the input's share of each gate.
-  Tensors advance(OnnxBuilder &b, Tensor inputs, ArrayRef<Tensor> states) const;
+  Tensors advance(TensorBuilder &b, Tensor inputs,
+                  ArrayRef<Tensor> states) const;
 
   /// Returns the share of `hidden` in one gate, without the bias.
-  Tensor project(OnnxBuilder &b, Tensor hidden, int64_t gate) const {
+  Tensor project(TensorBuilder &b, Tensor hidden, int64_t gate) const {
     return b.matmul(hidden, b.transpose(b.pick(weights, 0, gate), {1, 0}));
   }
 
@@ -37,7 +38,7 @@ struct Cell {
 };
 } // namespace
 
-Tensors Cell::advance(OnnxBuilder &b, Tensor inputs,
+Tensors Cell::advance(TensorBuilder &b, Tensor inputs,
                       ArrayRef<Tensor> states) const {
   Tensor hidden = states[0];
   Type type = hidden.element;
@@ -128,13 +129,13 @@ static SmallVector<Gate> readGates(const Node &node, int64_t directions) {
 
 /// Runs `cell` over `inputs`, which are `[gate, time, batch, hidden]`. Returns
 /// the last states, and the hidden state at each time.
-static Tensors runCell(OnnxBuilder &b, const Cell &cell, Tensor inputs,
+static Tensors runCell(TensorBuilder &b, const Cell &cell, Tensor inputs,
                        Tensor lengths, ArrayRef<Tensor> initial,
                        bool isReversed) {
   Extent steps = inputs.getSize(1);
   Tensors results = buildRecurrence(
       b, steps, initial,
-      [&](OnnxBuilder &at, const Extent &step, ArrayRef<Tensor> states) {
+      [&](TensorBuilder &at, const Extent &step, ArrayRef<Tensor> states) {
         Extent time = isReversed
                           ? at.sizes.subtract(at.sizes.add(steps, -1), step)
                           : step;
@@ -162,7 +163,7 @@ static Tensors runCell(OnnxBuilder &b, const Cell &cell, Tensor inputs,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerRecurrent(Node &node, OnnxBuilder &b) {
+void lowerRecurrent(Node &node, TensorBuilder &b) {
   bool isBatchFirst = node.getFlag("layout");
   Axes layout = isBatchFirst ? Axes{1, 0, 2} : Axes{0, 1, 2};
   Tensor x = b.transpose(node.input(0), layout);

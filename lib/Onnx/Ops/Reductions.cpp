@@ -6,7 +6,7 @@ using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
-static Tensor reduceLogSumExp(OnnxBuilder &b, Tensor x,
+static Tensor reduceLogSumExp(TensorBuilder &b, Tensor x,
                               ArrayRef<int64_t> axes) {
   Type type = getComputeType(x.element);
   Tensor shift = b.map(type, b.reduce(x, axes, Reduction::Max), [](Scalars e) {
@@ -19,7 +19,7 @@ static Tensor reduceLogSumExp(OnnxBuilder &b, Tensor x,
 }
 
 /// `name` is what follows "Reduce" in the name of the op.
-static Tensor reduceByName(OnnxBuilder &b, StringRef name, Tensor x,
+static Tensor reduceByName(TensorBuilder &b, StringRef name, Tensor x,
                            ArrayRef<int64_t> axes) {
   if (name == "Max" || name == "Min")
     return b.reduce(x, axes, name == "Max" ? Reduction::Max : Reduction::Min);
@@ -47,7 +47,7 @@ static Tensor reduceByName(OnnxBuilder &b, StringRef name, Tensor x,
 }
 
 /// Returns the indices along `axis` of `x`, in a shape that broadcasts to it.
-static Tensor buildPositions(OnnxBuilder &b, Tensor x, int64_t axis) {
+static Tensor buildPositions(TensorBuilder &b, Tensor x, int64_t axis) {
   Shape shape(x.getRank() - axis, 1);
   shape.front() = x.getSize(axis);
   return b.generate(shape, b.getI64Type(), [](Scalars at) { return at[0]; });
@@ -55,7 +55,7 @@ static Tensor buildPositions(OnnxBuilder &b, Tensor x, int64_t axis) {
 
 /// Returns where along `axis` the first or the last extreme is. A NaN is the
 /// most extreme of all. As two plain reductions, this vectorizes.
-static Tensor findExtreme(OnnxBuilder &b, Tensor x, int64_t axis,
+static Tensor findExtreme(TensorBuilder &b, Tensor x, int64_t axis,
                           Reduction kind, bool takesLast) {
   Reduction among = takesLast ? Reduction::Max : Reduction::Min;
   Tensor candidates = b.map(
@@ -70,7 +70,7 @@ static Tensor findExtreme(OnnxBuilder &b, Tensor x, int64_t axis,
 /// Before opset 13, the softmaxes take their input as a matrix, whose rows
 /// start at the axis. Returns the input as they take it, and the axis of its
 /// rows.
-static std::pair<Tensor, int64_t> getSoftmaxRows(Node &node, OnnxBuilder &b) {
+static std::pair<Tensor, int64_t> getSoftmaxRows(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   if (node.getOpset() >= 13)
     return {x, node.getAxis(x, -1)};
@@ -82,7 +82,7 @@ static std::pair<Tensor, int64_t> getSoftmaxRows(Node &node, OnnxBuilder &b) {
 }
 
 /// Returns the negative log-likelihood of the labels, reduced as `node` asks.
-static Tensor buildLoss(Node &node, OnnxBuilder &b, Tensor logs) {
+static Tensor buildLoss(Node &node, TensorBuilder &b, Tensor logs) {
   Shape shape = logs.getShape();
   require(shape.size() >= 2, "expected an axis of classes");
   Extent classes = shape[1];
@@ -122,7 +122,7 @@ static Tensor buildLoss(Node &node, OnnxBuilder &b, Tensor logs) {
 
 namespace mlir::ingot::from_onnx {
 
-void lowerReduce(Node &node, OnnxBuilder &b) {
+void lowerReduce(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Axes axes = normalizeAxes(
       node.getMovedAxes(1, node.is("ReduceSum") ? 13 : 18).value_or(Axes()),
@@ -134,7 +134,7 @@ void lowerReduce(Node &node, OnnxBuilder &b) {
   node.set(node.getFlag("keepdims", true) ? result : b.squeeze(result, axes));
 }
 
-void lowerArgExtreme(Node &node, OnnxBuilder &b) {
+void lowerArgExtreme(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   int64_t axis = node.getAxis(x, 0);
   b.requireAtLeast(x.getSize(axis), 1, "the size along the axis");
@@ -144,13 +144,13 @@ void lowerArgExtreme(Node &node, OnnxBuilder &b) {
   node.set(node.getFlag("keepdims", true) ? found : b.squeeze(found, axis));
 }
 
-void lowerSoftmax(Node &node, OnnxBuilder &b) {
+void lowerSoftmax(Node &node, TensorBuilder &b) {
   auto [rows, axis] = getSoftmaxRows(node, b);
   node.set(b.reshape(b.softmax(rows, axis, node.is("LogSoftmax")),
                      node.input(0).getShape()));
 }
 
-void lowerHardmax(Node &node, OnnxBuilder &b) {
+void lowerHardmax(Node &node, TensorBuilder &b) {
   auto [rows, axis] = getSoftmaxRows(node, b);
   Tensor found =
       findExtreme(b, rows, axis, Reduction::Max, /*takesLast=*/false);
@@ -159,7 +159,7 @@ void lowerHardmax(Node &node, OnnxBuilder &b) {
                      node.input(0).getShape()));
 }
 
-void lowerLoss(Node &node, OnnxBuilder &b) {
+void lowerLoss(Node &node, TensorBuilder &b) {
   Tensor logs = node.input(0);
   Type element = logs.element;
   if (node.is("SoftmaxCrossEntropyLoss")) {

@@ -7,7 +7,7 @@ using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
 /// Resolves the 0 and the -1 of a shape that is data, when the model is called.
-static void resolveAtRunTime(OnnxBuilder &b, Tensor x, Shape &shape,
+static void resolveAtRunTime(TensorBuilder &b, Tensor x, Shape &shape,
                              bool allowsZero) {
   SmallVector<Scalar> sizes;
   Scalar others = b.getIndex(1);
@@ -25,7 +25,7 @@ static void resolveAtRunTime(OnnxBuilder &b, Tensor x, Shape &shape,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerReshape(Node &node, OnnxBuilder &b) {
+void lowerReshape(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Shape shape = node.getSizes(1);
   if (!node.isKnown(1))
@@ -50,7 +50,7 @@ void lowerReshape(Node &node, OnnxBuilder &b) {
   node.set(b.reshape(x, shape));
 }
 
-void lowerFlatten(Node &node, OnnxBuilder &b) {
+void lowerFlatten(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   int64_t axis = node.getInt("axis", 1);
   if (axis != x.getRank())
@@ -60,7 +60,7 @@ void lowerFlatten(Node &node, OnnxBuilder &b) {
                          product(ArrayRef(shape).drop_front(axis))}));
 }
 
-void lowerSqueeze(Node &node, OnnxBuilder &b) {
+void lowerSqueeze(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Axes axes = node.getMovedAxes(1, 13).value_or(Axes());
   if (axes.empty() && !node.optional(1))
@@ -74,13 +74,13 @@ void lowerSqueeze(Node &node, OnnxBuilder &b) {
   node.set(b.squeeze(x, axes));
 }
 
-void lowerUnsqueeze(Node &node, OnnxBuilder &b) {
+void lowerUnsqueeze(Node &node, TensorBuilder &b) {
   std::optional<Axes> axes = node.getMovedAxes(1, 13);
   require(axes.has_value(), "its axes are missing");
   node.set(b.unsqueeze(node.input(0), *axes));
 }
 
-void lowerTranspose(Node &node, OnnxBuilder &b) {
+void lowerTranspose(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Axes order = node.getInts("perm");
   if (order.empty())
@@ -88,7 +88,7 @@ void lowerTranspose(Node &node, OnnxBuilder &b) {
   node.set(b.transpose(x, normalizeAxes(order, x.getRank())));
 }
 
-void lowerExpand(Node &node, OnnxBuilder &b) {
+void lowerExpand(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Shape shape = node.getSizes(1);
   for (const Extent &size : shape)
@@ -96,7 +96,7 @@ void lowerExpand(Node &node, OnnxBuilder &b) {
   node.set(b.expand(x, b.broadcastShapes(shape, x.getShape())));
 }
 
-void lowerTile(Node &node, OnnxBuilder &b) {
+void lowerTile(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Shape repeats = node.getSizes(1);
   require(std::ssize(repeats) == x.getRank(), "expected a count for each axis");
@@ -112,7 +112,7 @@ void lowerTile(Node &node, OnnxBuilder &b) {
   node.set(b.reshape(b.fromView(view, x.element), shape));
 }
 
-void lowerConcat(Node &node, OnnxBuilder &b) {
+void lowerConcat(Node &node, TensorBuilder &b) {
   Tensors inputs = node.getInputs();
   // Exporters use an empty vector for an empty tensor of any rank.
   Tensor last = node.input(inputs.size() - 1);
@@ -120,7 +120,7 @@ void lowerConcat(Node &node, OnnxBuilder &b) {
   node.set(inputs.empty() ? last : b.concat(inputs, node.getInt("axis")));
 }
 
-void lowerDepthToSpace(Node &node, OnnxBuilder &b) {
+void lowerDepthToSpace(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   require(x.getRank() == 4, "expected an input of rank 4");
   int64_t block = node.getCount("blocksize");
@@ -136,7 +136,7 @@ void lowerDepthToSpace(Node &node, OnnxBuilder &b) {
                        {0, 3, 1, 2}));
 }
 
-void lowerSpaceToDepth(Node &node, OnnxBuilder &b) {
+void lowerSpaceToDepth(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   require(x.getRank() == 4, "expected an input of rank 4");
   int64_t block = node.getCount("blocksize");

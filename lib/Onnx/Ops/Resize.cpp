@@ -28,7 +28,7 @@ struct ResizedAxis {
 
 class Resizer {
 public:
-  Resizer(Node &node, OnnxBuilder &b);
+  Resizer(Node &node, TensorBuilder &b);
   Tensor takeNearest(Tensor x, ArrayRef<ResizedAxis> axes);
   Tensor interpolate(Tensor x, const ResizedAxis &along, bool isCubic);
   Tensor extrapolate(Tensor x, const ResizedAxis &along);
@@ -40,13 +40,13 @@ private:
   Scalar round(const ResizedAxis &along, Scalar position);
 
   Node &node;
-  OnnxBuilder &b;
+  TensorBuilder &b;
   /// Before opset 11, the op has no attributes for these.
   bool isOld;
 };
 } // namespace
 
-Resizer::Resizer(Node &node, OnnxBuilder &b)
+Resizer::Resizer(Node &node, TensorBuilder &b)
     : node(node), b(b), isOld(node.is("Upsample") || node.getOpset() < 11) {
   if (!isOld)
     transformation =
@@ -189,7 +189,7 @@ Tensor Resizer::extrapolate(Tensor x, const ResizedAxis &along) {
       });
 }
 
-static SmallVector<double> getScales(Node &node, OnnxBuilder &b) {
+static SmallVector<double> getScales(Node &node, TensorBuilder &b) {
   if (const proto::Attribute *listed = node.find("scales"))
     return listed->floats;
   Tensor given =
@@ -206,7 +206,7 @@ static SmallVector<double> getScales(Node &node, OnnxBuilder &b) {
   return scales;
 }
 
-static void applyScales(OnnxBuilder &b, MutableArrayRef<ResizedAxis> axes,
+static void applyScales(TensorBuilder &b, MutableArrayRef<ResizedAxis> axes,
                         ArrayRef<double> scales) {
   require(scales.size() == axes.size(), "expected a scale for each axis");
   for (auto [along, scale] : llvm::zip(axes, scales)) {
@@ -246,7 +246,7 @@ static void applySizes(Node &node, MutableArrayRef<ResizedAxis> axes) {
 
 namespace mlir::ingot::from_onnx {
 
-void lowerResize(Node &node, OnnxBuilder &b) {
+void lowerResize(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Resizer resizer(node, b);
   bool crops = resizer.transformation == "tf_crop_and_resize";

@@ -8,7 +8,7 @@ using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
 /// Returns the row-major positions of the elements of `x` that are not zero.
-static Tensor findNonZero(OnnxBuilder &b, Tensor x) {
+static Tensor findNonZero(TensorBuilder &b, Tensor x) {
   Extent count = product(x.getShape());
   Tensor flags = b.reshape(b.convert(x, b.getI1Type()), count);
   // The last slot counts, so that the loop carries nothing but a tensor.
@@ -28,8 +28,8 @@ static Tensor findNonZero(OnnxBuilder &b, Tensor x) {
 }
 
 /// Returns the index along `axis` of a row-major position in `shape`.
-static Scalar unflatten(OnnxBuilder &b, Scalar position, ArrayRef<Extent> shape,
-                        Scalar axis) {
+static Scalar unflatten(TensorBuilder &b, Scalar position,
+                        ArrayRef<Extent> shape, Scalar axis) {
   Scalar index = b.getIndex(0);
   position = position.to(b.getIndexType());
   for (auto [place, size, stride] :
@@ -40,7 +40,7 @@ static Scalar unflatten(OnnxBuilder &b, Scalar position, ArrayRef<Extent> shape,
 }
 
 /// Returns the intersection over the union of two boxes of one batch.
-static Scalar measureOverlap(OnnxBuilder &b, Tensor boxes, bool isCentered,
+static Scalar measureOverlap(TensorBuilder &b, Tensor boxes, bool isCentered,
                              Scalar batch, Scalar first, Scalar second) {
   auto getSide = [&](Scalar box, int64_t axis) {
     Scalar one = b.read(boxes, {batch, box, b.getIndex(axis)});
@@ -65,7 +65,7 @@ static Scalar measureOverlap(OnnxBuilder &b, Tensor boxes, bool isCentered,
 
 namespace mlir::ingot::from_onnx {
 
-void lowerNonZero(Node &node, OnnxBuilder &b) {
+void lowerNonZero(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Tensor positions = findNonZero(b, x);
   node.set(b.generate(
@@ -74,7 +74,7 @@ void lowerNonZero(Node &node, OnnxBuilder &b) {
       }));
 }
 
-void lowerCompress(Node &node, OnnxBuilder &b) {
+void lowerCompress(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   if (!node.find("axis"))
     x = b.reshape(x, product(x.getShape()));
@@ -82,7 +82,7 @@ void lowerCompress(Node &node, OnnxBuilder &b) {
 }
 
 /// Takes two passes over the boxes for each one that it selects.
-void lowerNonMaxSuppression(Node &node, OnnxBuilder &b) {
+void lowerNonMaxSuppression(Node &node, TensorBuilder &b) {
   Tensor scores = node.input(1);
   require(scores.getRank() == 3, "expected scores of rank 3");
   Shape shape = scores.getShape();

@@ -32,7 +32,7 @@ static Scalar ranksBefore(Scalar lhs, Scalar left, Scalar rhs, Scalar right,
 namespace mlir::ingot::from_onnx {
 
 /// Lowers CumSum, CumProd and LogCumSumExp.
-void lowerCumulative(Node &node, OnnxBuilder &b) {
+void lowerCumulative(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   bool isLog = node.is("LogCumSumExp");
   int64_t axis = normalizeAxis(
@@ -62,7 +62,7 @@ void lowerCumulative(Node &node, OnnxBuilder &b) {
 }
 
 /// Takes a pass over a row for each element that it selects.
-void lowerTopK(Node &node, OnnxBuilder &b) {
+void lowerTopK(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   int64_t axis = node.getAxis(x, -1);
   Extent k = node.getOpset() < 10 ? node.getInt("k") : node.getSize(1);

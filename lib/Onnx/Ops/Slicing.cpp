@@ -8,7 +8,7 @@ using namespace mlir::ingot::from_onnx;
 
 /// Returns a bound of a slice, counted from the start of an axis of `size`, and
 /// clamped to `[low, high]`.
-static Extent resolveBound(OnnxBuilder &b, Extent bound, const Extent &size,
+static Extent resolveBound(TensorBuilder &b, Extent bound, const Extent &size,
                            const Extent &low, const Extent &high) {
   // The specification suggests INT_MAX for the end of an axis of unknown size.
   if (std::abs(bound.getStatic().value_or(0)) >=
@@ -25,7 +25,7 @@ static Extent resolveBound(OnnxBuilder &b, Extent bound, const Extent &size,
   return b.sizes.min(b.sizes.max(bound, low), high);
 }
 
-static Tensor sliceAxis(OnnxBuilder &b, Tensor x, int64_t axis, Extent start,
+static Tensor sliceAxis(TensorBuilder &b, Tensor x, int64_t axis, Extent start,
                         Extent end, int64_t step) {
   require(step != 0, "a step is zero");
   Extent size = x.getSize(axis);
@@ -56,7 +56,7 @@ static Scalar foldPosition(Scalar position, Scalar size, StringRef mode) {
 
 namespace mlir::ingot::from_onnx {
 
-void lowerSlice(Node &node, OnnxBuilder &b) {
+void lowerSlice(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   std::optional<Shape> starts = node.getMoved("starts", 1, 10);
   std::optional<Shape> ends = node.getMoved("ends", 2, 10);
@@ -74,7 +74,7 @@ void lowerSlice(Node &node, OnnxBuilder &b) {
   node.set(x);
 }
 
-void lowerSplit(Node &node, OnnxBuilder &b) {
+void lowerSplit(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   int64_t axis = node.getAxis(x, 0);
   Extent size = x.getSize(axis);
@@ -100,7 +100,7 @@ void lowerSplit(Node &node, OnnxBuilder &b) {
     node.set(i, b.slice(x, axis, starts[i], parts[i]));
 }
 
-void lowerPad(Node &node, OnnxBuilder &b) {
+void lowerPad(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Shape amounts = node.getMoved("pads", 1, 11).value_or(Shape());
   Axes axes = normalizeAxes(
@@ -137,7 +137,7 @@ void lowerPad(Node &node, OnnxBuilder &b) {
   node.set(b.generate(shape, x.element, readPadded, getMemoryOrder(x)));
 }
 
-void lowerCenterCropPad(Node &node, OnnxBuilder &b) {
+void lowerCenterCropPad(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Shape sizes = node.getSizes(1);
   Axes axes = node.find("axes")

@@ -41,7 +41,7 @@ Window Window::read(const Node &node, int64_t rank, ArrayRef<int64_t> sizes) {
   return window;
 }
 
-Placement Window::place(OnnxBuilder &b, Tensor image) const {
+Placement Window::place(TensorBuilder &b, Tensor image) const {
   require(image.getRank() == getRank() + 2,
           "expected an image of rank " + Twine(getRank() + 2));
   Placement placement;
@@ -88,9 +88,9 @@ Axes from_onnx::getChannelsLast(int64_t rank) {
   return order;
 }
 
-Operand Window::slide(OnnxBuilder &b, Tensor image, const Placement &placement,
-                      Scalar padding, size_t firstWindowLoop,
-                      AffineExpr channel) const {
+Operand Window::slide(TensorBuilder &b, Tensor image,
+                      const Placement &placement, Scalar padding,
+                      size_t firstWindowLoop, AffineExpr channel) const {
   image = b.transpose(image, getChannelsLast(image.getRank()));
   if (View view = View::of(image.value);
       view.strides.back() != 1 &&

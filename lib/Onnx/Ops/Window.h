@@ -29,11 +29,11 @@ struct Window {
   }
 
   /// `image` has its channels first, as in the model.
-  Placement place(OnnxBuilder &b, Tensor image) const;
+  Placement place(TensorBuilder &b, Tensor image) const;
 
   /// Returns the access to `image`, padded with `padding`, by loops over the
   /// batch and the positions, and over the window from `firstWindowLoop` on.
-  Operand slide(OnnxBuilder &b, Tensor image, const Placement &placement,
+  Operand slide(TensorBuilder &b, Tensor image, const Placement &placement,
                 Scalar padding, size_t firstWindowLoop,
                 AffineExpr channel) const;
 };
@@ -44,7 +44,7 @@ Axes getChannelsLast(int64_t rank);
 /// Builds the sums of a convolution, with channels last in memory. The zero
 /// points are those of bytes: one for the image, and one or one for each
 /// filter.
-Tensor convolve(OnnxBuilder &b, Tensor image, Tensor filters,
+Tensor convolve(TensorBuilder &b, Tensor image, Tensor filters,
                 const Window &window, int64_t groups, Tensor imageZero = {},
                 Tensor filterZero = {});
 

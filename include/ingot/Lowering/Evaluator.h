@@ -1,7 +1,7 @@
 //===- Evaluator.h - Elements that are known before a call ------*- C++ -*-===//
 
-#ifndef INGOT_LIB_ONNX_EVALUATOR_H
-#define INGOT_LIB_ONNX_EVALUATOR_H
+#ifndef INGOT_LOWERING_EVALUATOR_H
+#define INGOT_LOWERING_EVALUATOR_H
 
 #include "ingot/Lowering/GenericBuilder.h"
 
@@ -9,20 +9,20 @@ namespace mlir::linalg {
 class GenericOp;
 } // namespace mlir::linalg
 
-namespace mlir::ingot::from_onnx {
+namespace mlir::ingot::lowering {
 
 /// Finds elements of tensors that follow from constants and shapes alone.
 ///
-/// ONNX computes shapes with its ordinary ops. They are lowered like any other,
-/// and an op that needs a shape asks here for its elements, which interprets
-/// the ops that were built. So every op works in a shape, with no second
-/// definition, and the tensors that only held shapes are left dead.
+/// Models compute shapes with their ordinary ops. They are lowered like any
+/// other, and an op that needs a shape asks here for its elements, which
+/// interprets the ops that were built. So every op works in a shape, with no
+/// second definition, and the tensors that only held shapes are left dead.
 class Evaluator {
 public:
-  explicit Evaluator(lowering::GenericBuilder &b) : b(b) {}
+  explicit Evaluator(GenericBuilder &b) : b(b) {}
 
   /// Starts with what `outer` knows, for a region that it dominates.
-  Evaluator(lowering::GenericBuilder &b, const Evaluator &outer)
+  Evaluator(GenericBuilder &b, const Evaluator &outer)
       : b(b), elements(outer.elements), extents(outer.extents) {}
 
   /// Returns the element at a row-major position of `tensor`: a constant, or
@@ -57,13 +57,13 @@ private:
   std::optional<bool> decide(Operation *comparison);
   Extent computeExtent(Value integer);
 
-  lowering::GenericBuilder &b;
+  GenericBuilder &b;
   DenseMap<std::pair<Value, int64_t>, Value> elements;
   DenseMap<Value, Extent> extents;
   int64_t depth = 0;
   int64_t steps = 0;
 };
 
-} // namespace mlir::ingot::from_onnx
+} // namespace mlir::ingot::lowering
 
-#endif // INGOT_LIB_ONNX_EVALUATOR_H
+#endif // INGOT_LOWERING_EVALUATOR_H

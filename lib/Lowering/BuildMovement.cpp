@@ -1,15 +1,15 @@
 //===- BuildMovement.cpp - Views, copies and gathers ----------------------===//
 
-#include "Builder.h"
+#include "ingot/Lowering/TensorBuilder.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
-using namespace mlir::ingot::from_onnx;
+using namespace mlir::ingot::lowering;
 
-Tensor OnnxBuilder::fromView(const View &view, Type element) {
+Tensor TensorBuilder::fromView(const View &view, Type element) {
   checkShape(view.sizes);
   // The stride of a unit axis means nothing, and would hide a plain reshape.
   if (view.offset.isZero() && view.isDense())
@@ -20,7 +20,7 @@ Tensor OnnxBuilder::fromView(const View &view, Type element) {
   return {view.build(*this, getLoc()), element};
 }
 
-Tensor OnnxBuilder::reshape(Tensor x, ArrayRef<Extent> shape) {
+Tensor TensorBuilder::reshape(Tensor x, ArrayRef<Extent> shape) {
   checkShape(shape);
   if (ArrayRef(x.getShape()) == shape)
     return x;
@@ -29,7 +29,7 @@ Tensor OnnxBuilder::reshape(Tensor x, ArrayRef<Extent> shape) {
   return {buildReshape(*this, getLoc(), x.value, shape), x.element};
 }
 
-Tensor OnnxBuilder::transpose(Tensor x, ArrayRef<int64_t> order) {
+Tensor TensorBuilder::transpose(Tensor x, ArrayRef<int64_t> order) {
   require(std::ssize(order) == x.getRank(),
           "expected an input of rank " + Twine(order.size()) + ", found " +
               Twine(x.getRank()));
@@ -38,11 +38,11 @@ Tensor OnnxBuilder::transpose(Tensor x, ArrayRef<int64_t> order) {
   return fromView(View::of(x.value).permute(order), x.element);
 }
 
-Tensor OnnxBuilder::untranspose(Tensor x, ArrayRef<int64_t> order) {
+Tensor TensorBuilder::untranspose(Tensor x, ArrayRef<int64_t> order) {
   return transpose(x, invertPermutationVector(order));
 }
 
-Tensor OnnxBuilder::unsqueeze(Tensor x, ArrayRef<int64_t> axes) {
+Tensor TensorBuilder::unsqueeze(Tensor x, ArrayRef<int64_t> axes) {
   if (axes.empty())
     return x;
   Axes sorted = normalizeAxes(axes, x.getRank() + std::ssize(axes));
@@ -53,7 +53,7 @@ Tensor OnnxBuilder::unsqueeze(Tensor x, ArrayRef<int64_t> axes) {
   return fromView(view, x.element);
 }
 
-Tensor OnnxBuilder::squeeze(Tensor x, ArrayRef<int64_t> axes) {
+Tensor TensorBuilder::squeeze(Tensor x, ArrayRef<int64_t> axes) {
   Axes kept = getAxesFrom(x, 0);
   for (int64_t axis : normalizeAxes(axes, x.getRank())) {
     unify(x.getSize(axis), 1, "the size along axis " + Twine(axis) + " and 1");
@@ -63,7 +63,7 @@ Tensor OnnxBuilder::squeeze(Tensor x, ArrayRef<int64_t> axes) {
                       : fromView(View::of(x.value).permute(kept), x.element);
 }
 
-Tensor OnnxBuilder::expand(Tensor x, ArrayRef<Extent> shape) {
+Tensor TensorBuilder::expand(Tensor x, ArrayRef<Extent> shape) {
   View view = View::of(x.value);
   require(view.getRank() <= std::ssize(shape),
           "cannot broadcast rank " + Twine(view.getRank()) + " to rank " +
@@ -81,8 +81,8 @@ Tensor OnnxBuilder::expand(Tensor x, ArrayRef<Extent> shape) {
   return fromView(view, x.element);
 }
 
-Tensor OnnxBuilder::alignWith(Tensor vector, Tensor x, int64_t axis,
-                              const Twine &what) {
+Tensor TensorBuilder::alignWith(Tensor vector, Tensor x, int64_t axis,
+                                const Twine &what) {
   if (!vector || product(vector.getShape()) == 1)
     return vector ? reshape(vector, {}) : vector;
   axis = normalizeAxis(axis, x.getRank());
@@ -91,24 +91,24 @@ Tensor OnnxBuilder::alignWith(Tensor vector, Tensor x, int64_t axis,
   return reshape(expect(vector, shape.front(), what), shape);
 }
 
-Tensor OnnxBuilder::slice(Tensor x, int64_t axis, const Extent &start,
-                          const Extent &size, const Extent &step) {
+Tensor TensorBuilder::slice(Tensor x, int64_t axis, const Extent &start,
+                            const Extent &size, const Extent &step) {
   return fromView(View::of(x.value).slice(normalizeAxis(axis, x.getRank()),
                                           start, size, step),
                   x.element);
 }
 
-Tensor OnnxBuilder::pick(Tensor x, int64_t axis, const Extent &index) {
+Tensor TensorBuilder::pick(Tensor x, int64_t axis, const Extent &index) {
   return squeeze(slice(x, axis, index, 1), axis);
 }
 
-Tensor OnnxBuilder::reverse(Tensor x, int64_t axis) {
+Tensor TensorBuilder::reverse(Tensor x, int64_t axis) {
   Extent size = x.getSize(axis);
   return size == 0 ? x : slice(x, axis, sizes.add(size, -1), size, -1);
 }
 
-Value OnnxBuilder::insert(Value part, Value destination,
-                          ArrayRef<Extent> offsets) {
+Value TensorBuilder::insert(Value part, Value destination,
+                            ArrayRef<Extent> offsets) {
   SmallVector<OpFoldResult> starts = buildExtents(*this, getLoc(), offsets);
   return tensor::InsertSliceOp::create(
       *this, part, destination, starts,
@@ -116,7 +116,7 @@ Value OnnxBuilder::insert(Value part, Value destination,
       SmallVector<OpFoldResult>(offsets.size(), getIndexAttr(1)));
 }
 
-Tensor OnnxBuilder::concat(ArrayRef<Tensor> inputs, int64_t axis) {
+Tensor TensorBuilder::concat(ArrayRef<Tensor> inputs, int64_t axis) {
   Tensor first = inputs.front();
   axis = normalizeAxis(axis, first.getRank());
   Shape shape = first.getShape();
@@ -157,7 +157,7 @@ Tensor OnnxBuilder::concat(ArrayRef<Tensor> inputs, int64_t axis) {
   return untranspose({result, first.element}, order);
 }
 
-Tensor OnnxBuilder::crop(Tensor x, Shape &low, Shape &high) {
+Tensor TensorBuilder::crop(Tensor x, Shape &low, Shape &high) {
   for (int64_t axis : llvm::seq(x.getRank())) {
     if (sizes.isAtMost(0, low[axis]) && sizes.isAtMost(0, high[axis]))
       continue;
@@ -180,8 +180,8 @@ Tensor OnnxBuilder::crop(Tensor x, Shape &low, Shape &high) {
   return x;
 }
 
-Tensor OnnxBuilder::pad(Tensor x, Shape low, Shape high, Scalar value,
-                        ArrayRef<int64_t> stored) {
+Tensor TensorBuilder::pad(Tensor x, Shape low, Shape high, Scalar value,
+                          ArrayRef<int64_t> stored) {
   x = crop(x, low, high);
   Axes order = stored.empty() ? getMemoryOrder(x) : Axes(stored);
   Shape shape;
@@ -204,7 +204,7 @@ Tensor OnnxBuilder::pad(Tensor x, Shape low, Shape high, Scalar value,
   return untranspose({result, x.element}, order);
 }
 
-Tensor OnnxBuilder::gather(Tensor x, Tensor indices, int64_t axis) {
+Tensor TensorBuilder::gather(Tensor x, Tensor indices, int64_t axis) {
   axis = normalizeAxis(axis, x.getRank());
   require(!indices.isFloat(), "expected indices to be integers");
   Extent size = x.getSize(axis);

@@ -1,6 +1,6 @@
 //===- Evaluator.cpp - Elements that are known before a call --------------===//
 
-#include "Evaluator.h"
+#include "ingot/Lowering/Evaluator.h"
 
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
@@ -13,7 +13,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
-using namespace mlir::ingot::from_onnx;
+using namespace mlir::ingot::lowering;
 
 /// An element that is further from the constants than this, or that takes more
 /// steps, counts as data. The first bounds the stack, and the second the time.

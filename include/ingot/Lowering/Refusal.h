@@ -1,17 +1,17 @@
 //===- Refusal.h - Giving up on a model -------------------------*- C++ -*-===//
 
-#ifndef INGOT_LIB_ONNX_REFUSAL_H
-#define INGOT_LIB_ONNX_REFUSAL_H
+#ifndef INGOT_LOWERING_REFUSAL_H
+#define INGOT_LOWERING_REFUSAL_H
 
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/Twine.h"
 
 #include <stdexcept>
 
-namespace mlir::ingot::from_onnx {
+namespace mlir::ingot::lowering {
 
 /// Why a model cannot be imported. Almost every step of a lowering depends on
-/// an unchecked file, so this is thrown. It never leaves the library, nor
+/// an unchecked file, so this is thrown. It never leaves an importer, nor
 /// passes through a frame of MLIR's.
 struct Refusal : std::runtime_error {
   using runtime_error::runtime_error;
@@ -29,6 +29,6 @@ inline void require(bool condition, const Twine &cause) {
     refuse(cause);
 }
 
-} // namespace mlir::ingot::from_onnx
+} // namespace mlir::ingot::lowering
 
-#endif // INGOT_LIB_ONNX_REFUSAL_H
+#endif // INGOT_LOWERING_REFUSAL_H

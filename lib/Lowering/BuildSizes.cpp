@@ -1,6 +1,6 @@
 //===- BuildSizes.cpp - Shapes, axes and single elements ------------------===//
 
-#include "Builder.h"
+#include "ingot/Lowering/TensorBuilder.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -8,7 +8,7 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
-using namespace mlir::ingot::from_onnx;
+using namespace mlir::ingot::lowering;
 
 /// A process has 2^47 bytes of addresses, and an element takes up to 8.
 static constexpr uint64_t kMaxElements = uint64_t{1} << 44;
@@ -16,13 +16,13 @@ static constexpr uint64_t kMaxElements = uint64_t{1} << 44;
 /// NumPy's limit, which keeps every loop over axes short.
 static constexpr size_t kMaxRank = 64;
 
-int64_t from_onnx::normalizeAxis(int64_t axis, int64_t rank) {
+int64_t lowering::normalizeAxis(int64_t axis, int64_t rank) {
   require(axis >= -rank && axis < rank,
           "axis " + Twine(axis) + " is out of range for rank " + Twine(rank));
   return axis < 0 ? axis + rank : axis;
 }
 
-Axes from_onnx::normalizeAxes(ArrayRef<int64_t> axes, int64_t rank) {
+Axes lowering::normalizeAxes(ArrayRef<int64_t> axes, int64_t rank) {
   Axes normalized;
   for (int64_t axis : axes) {
     axis = normalizeAxis(axis, rank);
@@ -44,12 +44,12 @@ int64_t Tensor::getStaticSize(int64_t axis) const {
   return size.getFactor();
 }
 
-Axes from_onnx::getAxesFrom(Tensor x, int64_t first) {
+Axes lowering::getAxesFrom(Tensor x, int64_t first) {
   require(x.getRank() >= first, "expected a rank of at least " + Twine(first));
   return llvm::to_vector(llvm::seq(first, x.getRank()));
 }
 
-Axes from_onnx::getMemoryOrder(Tensor x) {
+Axes lowering::getMemoryOrder(Tensor x) {
   View view = View::of(x.value);
   Axes order = llvm::to_vector(llvm::seq(view.getRank()));
   Axes places = llvm::filter_to_vector(order, [&](int64_t axis) {
@@ -67,13 +67,13 @@ Axes from_onnx::getMemoryOrder(Tensor x) {
   return order;
 }
 
-OnnxBuilder::OnnxBuilder(const OnnxBuilder &outer, Block *block)
+TensorBuilder::TensorBuilder(const TensorBuilder &outer, Block *block)
     : GenericBuilder(outer.getLoc(), outer.sizes),
       evaluator(*this, outer.evaluator) {
   setInsertionPointToEnd(block);
 }
 
-void OnnxBuilder::checkShape(ArrayRef<Extent> shape) {
+void TensorBuilder::checkShape(ArrayRef<Extent> shape) {
   require(shape.size() <= kMaxRank, "a tensor has too many axes");
   uint64_t elements = 1;
   for (const Extent &size : shape) {
@@ -85,21 +85,22 @@ void OnnxBuilder::checkShape(ArrayRef<Extent> shape) {
   require(elements <= kMaxElements, "a tensor is too large for any memory");
 }
 
-Extent OnnxBuilder::unify(const Extent &lhs, const Extent &rhs,
-                          const Twine &what) {
+Extent TensorBuilder::unify(const Extent &lhs, const Extent &rhs,
+                            const Twine &what) {
   FailureOr<Extent> size = sizes.unify(lhs, rhs, what);
   if (failed(size))
     throw Reported();
   return *size;
 }
 
-void OnnxBuilder::requireAtLeast(const Extent &size, int64_t minimum,
-                                 const Twine &what) {
+void TensorBuilder::requireAtLeast(const Extent &size, int64_t minimum,
+                                   const Twine &what) {
   if (failed(sizes.requireAtLeast(size, minimum, what)))
     throw Reported();
 }
 
-Shape OnnxBuilder::broadcastShapes(ArrayRef<Extent> lhs, ArrayRef<Extent> rhs) {
+Shape TensorBuilder::broadcastShapes(ArrayRef<Extent> lhs,
+                                     ArrayRef<Extent> rhs) {
   Shape shape(lhs);
   if (rhs.size() > lhs.size())
     shape.insert(shape.begin(), rhs.size() - lhs.size(), 1);
@@ -115,8 +116,8 @@ Shape OnnxBuilder::broadcastShapes(ArrayRef<Extent> lhs, ArrayRef<Extent> rhs) {
   return shape;
 }
 
-Tensor OnnxBuilder::expect(Tensor x, ArrayRef<Extent> shape,
-                           const Twine &what) {
+Tensor TensorBuilder::expect(Tensor x, ArrayRef<Extent> shape,
+                             const Twine &what) {
   require(x.getRank() == std::ssize(shape),
           "expected " + what + " to have rank " + Twine(shape.size()) +
               ", found " + Twine(x.getRank()));
@@ -131,7 +132,7 @@ Tensor OnnxBuilder::expect(Tensor x, ArrayRef<Extent> shape,
   return fromView(view, x.element);
 }
 
-Scalar OnnxBuilder::getIndex(const Extent &size) {
+Scalar TensorBuilder::getIndex(const Extent &size) {
   InsertionGuard guard(*this);
   if (Operation *parent = getInsertionBlock()->getParentOp();
       isa_and_present<linalg::GenericOp>(parent) && !size.isStatic())
@@ -139,17 +140,17 @@ Scalar OnnxBuilder::getIndex(const Extent &size) {
   return {*this, size.buildValue(*this, getLoc()), getIndexType()};
 }
 
-Scalar OnnxBuilder::getLoopIndex(int64_t loop) {
+Scalar TensorBuilder::getLoopIndex(int64_t loop) {
   return {*this, linalg::IndexOp::create(*this, loop), getIndexType()};
 }
 
-Scalar OnnxBuilder::wrapIndex(Scalar index, const Extent &size) {
+Scalar TensorBuilder::wrapIndex(Scalar index, const Extent &size) {
   require(!index.isFloat(), "expected indices to be integers");
   index = index.to(getIndexType());
   return select(index < 0, index + getIndex(size), index);
 }
 
-Scalar OnnxBuilder::read(Tensor x, Scalars indices) {
+Scalar TensorBuilder::read(Tensor x, Scalars indices) {
   require(x.getRank() == std::ssize(indices),
           "expected an input of rank " + Twine(indices.size()) + ", found " +
               Twine(x.getRank()));
@@ -164,14 +165,14 @@ Scalar OnnxBuilder::read(Tensor x, Scalars indices) {
   return {*this, tensor::ExtractOp::create(*this, x.value, values), x.element};
 }
 
-Scalar OnnxBuilder::readOnly(Tensor x) {
+Scalar TensorBuilder::readOnly(Tensor x) {
   x = reshape(x, {});
   if (Value known = evaluator.getElement(x.value, 0))
     return {*this, known, x.element};
   return read(x, {});
 }
 
-std::optional<double> OnnxBuilder::matchConstant(Tensor x) {
+std::optional<double> TensorBuilder::matchConstant(Tensor x) {
   Value known =
       product(x.getShape()) == 1 ? evaluator.getElement(x.value, 0) : Value();
   if (APFloat real(0.0); known && matchPattern(known, m_ConstantFloat(&real)))
@@ -181,7 +182,7 @@ std::optional<double> OnnxBuilder::matchConstant(Tensor x) {
   return std::nullopt;
 }
 
-bool OnnxBuilder::isConstant(Tensor x) {
+bool TensorBuilder::isConstant(Tensor x) {
   Value first = evaluator.getElement(x.value, 0);
   return first && matchPattern(first, m_Constant());
 }

@@ -1,9 +1,9 @@
 //===- Scalar.cpp - Formulas on elements ----------------------------------===//
 
-#include "Scalar.h"
+#include "ingot/Lowering/Scalar.h"
 
-#include "Refusal.h"
 #include "ingot/Dialect/IngotOps.h"
+#include "ingot/Lowering/Refusal.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Support/DebugStringHelper.h"
@@ -11,17 +11,17 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
-using namespace mlir::ingot::from_onnx;
+using namespace mlir::ingot::lowering;
 using arith::CmpFPredicate;
 using arith::CmpIPredicate;
 
-Type from_onnx::getSignless(Type type) {
+Type lowering::getSignless(Type type) {
   return type.isUnsignedInteger()
              ? IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth())
              : type;
 }
 
-Type from_onnx::getComputeType(Type type) {
+Type lowering::getComputeType(Type type) {
   return isa<FloatType>(type) ? getAccumulatorType(type) : type;
 }
 
@@ -112,19 +112,19 @@ Scalar Scalar::to(Type target) const {
   return {*b, converted == value ? value : foldNew(*b, converted), target};
 }
 
-Scalar from_onnx::operator+(Scalar lhs, Scalar rhs) {
+Scalar lowering::operator+(Scalar lhs, Scalar rhs) {
   return Scalar::combine(lhs, rhs, "addf", "addi", "addi");
 }
 
-Scalar from_onnx::operator-(Scalar lhs, Scalar rhs) {
+Scalar lowering::operator-(Scalar lhs, Scalar rhs) {
   return Scalar::combine(lhs, rhs, "subf", "subi", "subi");
 }
 
-Scalar from_onnx::operator*(Scalar lhs, Scalar rhs) {
+Scalar lowering::operator*(Scalar lhs, Scalar rhs) {
   return Scalar::combine(lhs, rhs, "mulf", "muli", "muli");
 }
 
-Scalar from_onnx::operator-(Scalar x) {
+Scalar lowering::operator-(Scalar x) {
   return x.isFloat() ? buildByName("arith.negf", x) : 0 - x;
 }
 
@@ -135,7 +135,7 @@ static Scalar getSafeDivisor(Scalar divisor) {
   return select(isEqual(divisor, 0) | isEqual(divisor, -1), 1, divisor);
 }
 
-Scalar from_onnx::operator/(Scalar lhs, Scalar rhs) {
+Scalar lowering::operator/(Scalar lhs, Scalar rhs) {
   Scalar::unify(lhs, rhs);
   Scalar quotient =
       Scalar::combine(lhs, getSafeDivisor(rhs), "divf", "divsi", "divui");
@@ -144,12 +144,12 @@ Scalar from_onnx::operator/(Scalar lhs, Scalar rhs) {
   return select(isEqual(rhs, -1), -lhs, quotient);
 }
 
-Scalar from_onnx::operator%(Scalar lhs, Scalar rhs) {
+Scalar lowering::operator%(Scalar lhs, Scalar rhs) {
   Scalar::unify(lhs, rhs);
   return Scalar::combine(lhs, getSafeDivisor(rhs), "remf", "remsi", "remui");
 }
 
-Scalar from_onnx::floorMod(Scalar lhs, Scalar rhs) {
+Scalar lowering::floorMod(Scalar lhs, Scalar rhs) {
   Scalar::unify(lhs, rhs);
   Scalar rest = lhs % rhs;
   if (rest.isUnsigned())
@@ -158,19 +158,19 @@ Scalar from_onnx::floorMod(Scalar lhs, Scalar rhs) {
   return rest.isFloat() ? rest.apply("copysign", rhs) : rest;
 }
 
-Scalar from_onnx::operator&(Scalar lhs, Scalar rhs) {
+Scalar lowering::operator&(Scalar lhs, Scalar rhs) {
   return Scalar::combine(lhs, rhs, "", "andi", "andi");
 }
 
-Scalar from_onnx::operator|(Scalar lhs, Scalar rhs) {
+Scalar lowering::operator|(Scalar lhs, Scalar rhs) {
   return Scalar::combine(lhs, rhs, "", "ori", "ori");
 }
 
-Scalar from_onnx::operator^(Scalar lhs, Scalar rhs) {
+Scalar lowering::operator^(Scalar lhs, Scalar rhs) {
   return Scalar::combine(lhs, rhs, "", "xori", "xori");
 }
 
-Scalar from_onnx::operator~(Scalar x) {
+Scalar lowering::operator~(Scalar x) {
   return x ^ (x.isUnsigned() ? kInfinity : -1);
 }
 
@@ -189,30 +189,30 @@ static Scalar buildComparison(Scalar lhs, Scalar rhs, CmpFPredicate forFloat,
           b.getI1Type()};
 }
 
-Scalar from_onnx::operator<(Scalar lhs, Scalar rhs) {
+Scalar lowering::operator<(Scalar lhs, Scalar rhs) {
   return buildComparison(lhs, rhs, CmpFPredicate::OLT, CmpIPredicate::slt,
                          CmpIPredicate::ult);
 }
 
-Scalar from_onnx::operator<=(Scalar lhs, Scalar rhs) {
+Scalar lowering::operator<=(Scalar lhs, Scalar rhs) {
   return buildComparison(lhs, rhs, CmpFPredicate::OLE, CmpIPredicate::sle,
                          CmpIPredicate::ule);
 }
 
-Scalar from_onnx::operator>(Scalar lhs, Scalar rhs) { return rhs < lhs; }
-Scalar from_onnx::operator>=(Scalar lhs, Scalar rhs) { return rhs <= lhs; }
+Scalar lowering::operator>(Scalar lhs, Scalar rhs) { return rhs < lhs; }
+Scalar lowering::operator>=(Scalar lhs, Scalar rhs) { return rhs <= lhs; }
 
-Scalar from_onnx::isEqual(Scalar lhs, Scalar rhs) {
+Scalar lowering::isEqual(Scalar lhs, Scalar rhs) {
   return buildComparison(lhs, rhs, CmpFPredicate::OEQ, CmpIPredicate::eq,
                          CmpIPredicate::eq);
 }
 
-Scalar from_onnx::isNaN(Scalar x) {
+Scalar lowering::isNaN(Scalar x) {
   return buildComparison(x, x, CmpFPredicate::UNO, CmpIPredicate::ne,
                          CmpIPredicate::ne);
 }
 
-Scalar from_onnx::select(Scalar condition, Scalar ifTrue, Scalar ifFalse) {
+Scalar lowering::select(Scalar condition, Scalar ifTrue, Scalar ifFalse) {
   require(condition.getType().isInteger(1), "expected a boolean condition");
   Scalar::unify(ifTrue, ifFalse);
   ImplicitLocOpBuilder &b = condition.getBuilder();
@@ -222,19 +222,19 @@ Scalar from_onnx::select(Scalar condition, Scalar ifTrue, Scalar ifFalse) {
           ifTrue.getType()};
 }
 
-Scalar from_onnx::minimum(Scalar lhs, Scalar rhs) {
+Scalar lowering::minimum(Scalar lhs, Scalar rhs) {
   return Scalar::combine(lhs, rhs, "minimumf", "minsi", "minui");
 }
 
-Scalar from_onnx::maximum(Scalar lhs, Scalar rhs) {
+Scalar lowering::maximum(Scalar lhs, Scalar rhs) {
   return Scalar::combine(lhs, rhs, "maximumf", "maxsi", "maxui");
 }
 
-Scalar from_onnx::clamp(Scalar x, Scalar low, Scalar high) {
+Scalar lowering::clamp(Scalar x, Scalar low, Scalar high) {
   return minimum(maximum(x, low), high);
 }
 
-Scalar from_onnx::magnitude(Scalar x) {
+Scalar lowering::magnitude(Scalar x) {
   if (x.isFloat())
     return x.apply("absf");
   return x.isUnsigned() ? x : maximum(x, -x);

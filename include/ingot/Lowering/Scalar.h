@@ -1,11 +1,11 @@
 //===- Scalar.h - Formulas on elements --------------------------*- C++ -*-===//
 
-#ifndef INGOT_LIB_ONNX_SCALAR_H
-#define INGOT_LIB_ONNX_SCALAR_H
+#ifndef INGOT_LOWERING_SCALAR_H
+#define INGOT_LOWERING_SCALAR_H
 
 #include "mlir/IR/Builders.h"
 
-namespace mlir::ingot::from_onnx {
+namespace mlir::ingot::lowering {
 
 /// The types of elements here say which integers are unsigned. Returns the type
 /// that stands for `type` in the IR.
@@ -35,8 +35,8 @@ public:
     return type.isUnsignedInteger() || type.isInteger(1);
   }
 
-  /// Converts as ONNX's Cast does: a float is truncated, an integer wraps, and
-  /// all but zero is true.
+  /// Converts as NumPy's `astype` does: a float is truncated, an integer wraps,
+  /// and all but zero is true.
   Scalar to(Type target) const;
 
   /// Builds the op of the math dialect that is called `name`, on floats.
@@ -93,6 +93,6 @@ Scalar floorMod(Scalar lhs, Scalar rhs);
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-} // namespace mlir::ingot::from_onnx
+} // namespace mlir::ingot::lowering
 
-#endif // INGOT_LIB_ONNX_SCALAR_H
+#endif // INGOT_LOWERING_SCALAR_H

@@ -1,6 +1,6 @@
 //===- BuildComputations.cpp - Maps, reductions and products --------------===//
 
-#include "Builder.h"
+#include "ingot/Lowering/TensorBuilder.h"
 
 #include "ingot/Dialect/IngotOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -9,15 +9,15 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
-using namespace mlir::ingot::from_onnx;
+using namespace mlir::ingot::lowering;
 
-double from_onnx::getIdentity(Reduction kind) {
+double lowering::getIdentity(Reduction kind) {
   if (kind == Reduction::Sum || kind == Reduction::Product)
     return kind == Reduction::Sum ? 0 : 1;
   return kind == Reduction::Max ? -kInfinity : kInfinity;
 }
 
-Scalar from_onnx::combine(Reduction kind, Scalar lhs, Scalar rhs) {
+Scalar lowering::combine(Reduction kind, Scalar lhs, Scalar rhs) {
   if (kind == Reduction::Sum || kind == Reduction::Product)
     return kind == Reduction::Sum ? lhs + rhs : lhs * rhs;
   if (lhs.getType().isInteger(1))
@@ -25,12 +25,12 @@ Scalar from_onnx::combine(Reduction kind, Scalar lhs, Scalar rhs) {
   return kind == Reduction::Max ? maximum(lhs, rhs) : minimum(lhs, rhs);
 }
 
-static Scalar widenElement(OnnxBuilder &b, Value element, Type type) {
+static Scalar widenElement(TensorBuilder &b, Value element, Type type) {
   return Scalar(b, element, type).to(getComputeType(type));
 }
 
 /// Returns `x` with unit axes in front, up to `rank`.
-static Tensor raiseRank(OnnxBuilder &b, Tensor x, int64_t rank) {
+static Tensor raiseRank(TensorBuilder &b, Tensor x, int64_t rank) {
   return b.unsqueeze(x, llvm::to_vector(llvm::seq(rank - x.getRank())));
 }
 
@@ -42,8 +42,8 @@ static int64_t countMovingAxes(Tensor x) {
   });
 }
 
-Tensor OnnxBuilder::map(Type element, ArrayRef<Tensor> inputs,
-                        Formula formula) {
+Tensor TensorBuilder::map(Type element, ArrayRef<Tensor> inputs,
+                          Formula formula) {
   Tensors present = llvm::filter_to_vector<4>(
       inputs, [](Tensor x) { return static_cast<bool>(x); });
   Shape shape;
@@ -75,25 +75,26 @@ Tensor OnnxBuilder::map(Type element, ArrayRef<Tensor> inputs,
   return untranspose({result, element}, order);
 }
 
-Tensor OnnxBuilder::convert(Tensor x, Type element) {
+Tensor TensorBuilder::convert(Tensor x, Type element) {
   if (getSignless(x.element) == getSignless(element))
     return {x.value, element};
   return map(element, x, [](Scalars e) { return e[0]; });
 }
 
-Tensor OnnxBuilder::fill(ArrayRef<Extent> shape, Scalar value) {
+Tensor TensorBuilder::fill(ArrayRef<Extent> shape, Scalar value) {
   checkShape(shape);
   Value empty = buildEmpty(*this, getLoc(), shape, value.getValue().getType());
   return {linalg::FillOp::create(*this, value.getValue(), empty).getResult(0),
           value.getType()};
 }
 
-Tensor OnnxBuilder::fill(ArrayRef<Extent> shape, Type element, double number) {
+Tensor TensorBuilder::fill(ArrayRef<Extent> shape, Type element,
+                           double number) {
   return fill(shape, constant(element, number));
 }
 
-Tensor OnnxBuilder::generate(ArrayRef<Extent> shape, Type element,
-                             Formula formula, ArrayRef<int64_t> order) {
+Tensor TensorBuilder::generate(ArrayRef<Extent> shape, Type element,
+                               Formula formula, ArrayRef<int64_t> order) {
   checkShape(shape);
   Axes axes = order.empty() ? llvm::to_vector(llvm::seq(std::ssize(shape)))
                             : Axes(order);
@@ -107,9 +108,9 @@ Tensor OnnxBuilder::generate(ArrayRef<Extent> shape, Type element,
   return untranspose({result, element}, axes);
 }
 
-Tensor OnnxBuilder::accumulate(ArrayRef<Extent> shape, size_t loops,
-                               Reduction kind, Type element,
-                               ArrayRef<Operand> inputs, Formula term) {
+Tensor TensorBuilder::accumulate(ArrayRef<Extent> shape, size_t loops,
+                                 Reduction kind, Type element,
+                                 ArrayRef<Operand> inputs, Formula term) {
   checkShape(shape);
   SmallVector<Access> accesses = llvm::map_to_vector(
       inputs, [](const Operand &input) { return input.access; });
@@ -135,7 +136,7 @@ Tensor OnnxBuilder::accumulate(ArrayRef<Extent> shape, size_t loops,
           element};
 }
 
-Tensor OnnxBuilder::reduce(Tensor x, ArrayRef<int64_t> axes, Reduction kind) {
+Tensor TensorBuilder::reduce(Tensor x, ArrayRef<int64_t> axes, Reduction kind) {
   Axes order = getMemoryOrder(x);
   x = transpose(x, order);
   size_t kept = order.size() - axes.size();
@@ -157,7 +158,7 @@ Tensor OnnxBuilder::reduce(Tensor x, ArrayRef<int64_t> axes, Reduction kind) {
   return untranspose(unsqueeze(result, reduced), order);
 }
 
-Tensor OnnxBuilder::mean(Tensor x, ArrayRef<int64_t> axes) {
+Tensor TensorBuilder::mean(Tensor x, ArrayRef<int64_t> axes) {
   Extent count = 1;
   for (int64_t axis : axes)
     count = count * x.getSize(axis);
@@ -168,8 +169,8 @@ Tensor OnnxBuilder::mean(Tensor x, ArrayRef<int64_t> axes) {
   });
 }
 
-Tensor OnnxBuilder::contract(ArrayRef<Extent> shape, size_t loops,
-                             ArrayRef<Operand> factors) {
+Tensor TensorBuilder::contract(ArrayRef<Extent> shape, size_t loops,
+                               ArrayRef<Operand> factors) {
   Type type = getComputeType(factors[0].element);
   bool isQuantized = factors.size() > 2;
   require(isQuantized || type == getComputeType(factors[1].element),
@@ -185,8 +186,8 @@ Tensor OnnxBuilder::contract(ArrayRef<Extent> shape, size_t loops,
                     });
 }
 
-Tensor OnnxBuilder::matmul(Tensor lhs, Tensor rhs, Tensor lhsZero,
-                           Tensor rhsZero) {
+Tensor TensorBuilder::matmul(Tensor lhs, Tensor rhs, Tensor lhsZero,
+                             Tensor rhsZero) {
   require(lhs.getRank() > 0 && rhs.getRank() > 0, "cannot multiply a scalar");
   if (rhs.getRank() == 1)
     return squeeze(matmul(lhs, unsqueeze(rhs, 1), lhsZero, rhsZero), -1);
@@ -225,7 +226,7 @@ Tensor OnnxBuilder::matmul(Tensor lhs, Tensor rhs, Tensor lhsZero,
   return contract(shape, 1, factors);
 }
 
-Tensor OnnxBuilder::softmax(Tensor x, int64_t axis, bool isLog) {
+Tensor TensorBuilder::softmax(Tensor x, int64_t axis, bool isLog) {
   require(x.isFloat(), "expected floats");
   Axes order = getMemoryOrder(x);
   Value result = SoftmaxOp::create(*this, transpose(x, order).value,
@@ -233,8 +234,8 @@ Tensor OnnxBuilder::softmax(Tensor x, int64_t axis, bool isLog) {
   return untranspose({result, x.element}, order);
 }
 
-Tensor OnnxBuilder::normalize(Tensor x, int64_t first, double epsilon,
-                              bool isCentered) {
+Tensor TensorBuilder::normalize(Tensor x, int64_t first, double epsilon,
+                                bool isCentered) {
   require(x.isFloat(), "expected floats");
   require(epsilon >= 0, "epsilon must not be negative");
   x = convert(x, getComputeType(x.element));
