@@ -8,6 +8,8 @@
 #include "llvm/ObjCopy/ConfigManager.h"
 #include "llvm/ObjCopy/ObjCopy.h"
 #include "llvm/Object/Binary.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 LLD_HAS_DRIVER(elf)
 
@@ -62,10 +64,26 @@ FailureOr<SmallString<0>> ingot::joinObjects(ArrayRef<StringRef> parts,
   return bytes;
 }
 
+/// Copies the file `linked` to `path`, with the weights in place of their stub.
+static LogicalResult addWeights(const Model &model, StringRef linked,
+                                StringRef path) {
+  auto image = llvm::WritableMemoryBuffer::getFile(linked);
+  if (!image)
+    return emitError(model.loc, "cannot link: ") << image.getError().message();
+  if (failed(writeFile(path, model.loc, [&](raw_ostream &os) {
+        return writeWithWeights(model, (*image)->getBuffer(), os);
+      })))
+    return failure();
+  // A library is executable by custom, but loads as well if it is not.
+  if (auto permissions = llvm::sys::fs::getPermissions(linked))
+    std::ignore = llvm::sys::fs::setPermissions(path, *permissions);
+  return success();
+}
+
 LogicalResult ingot::linkModel(const Model &model, StringRef code,
                                const OutputOptions &options, StringRef path,
                                Timer timer) {
-  TimingScope packing = timer.nest("weights");
+  TimingScope linking = timer.nest("link");
   std::unique_ptr<ScratchFolder> scratch = ScratchFolder::create(model.loc);
   if (!scratch)
     return failure();
@@ -73,23 +91,28 @@ LogicalResult ingot::linkModel(const Model &model, StringRef code,
                                       scratch->addFile("weights.o")};
   if (failed(writeFile(objects[0], model.loc, code)) ||
       failed(writeFile(objects[1], model.loc, [&](raw_ostream &os) {
-        return writeWeightsObject(model, code, os);
+        return writeWeightsStub(model, code, os);
       })))
     return failure();
-  packing.stop();
-
-  TimingScope linking = timer.nest("link");
-  if (options.kind == OutputKind::Shared && model.target.isRISCV()) {
+  bool isShared = options.kind == OutputKind::Shared;
+  if (isShared && model.target.isRISCV()) {
     objects.push_back(scratch->addFile("weights.ld"));
     if (failed(writeFile(objects.back(), model.loc, kWeightsLastScript)))
       return failure();
   }
-  if (options.kind != OutputKind::Executable)
-    return runLld(objects, options.kind == OutputKind::Shared, path.str(),
-                  model.loc);
-
-  std::string joined = scratch->addFile("model.o");
-  if (failed(runLld(objects, /*isShared=*/false, joined, model.loc)))
+  std::string linked = scratch->addFile("linked");
+  if (failed(runLld(objects, isShared, linked, model.loc)))
     return failure();
-  return writeProgram(joined, model.name, options.sanitizer, path, model.loc);
+  linking.stop();
+
+  TimingScope packing = timer.nest("weights");
+  if (options.kind != OutputKind::Executable)
+    return addWeights(model, linked, path);
+  std::string object = scratch->addFile("model.o");
+  if (failed(addWeights(model, linked, object)))
+    return failure();
+  packing.stop();
+
+  TimingScope building = timer.nest("program");
+  return writeProgram(object, model.name, options.sanitizer, path, model.loc);
 }

@@ -1,4 +1,4 @@
-//===- WeightsObject.h - An object file of weights alone --------*- C++ -*-===//
+//===- WeightsObject.h - The section of weights -----------------*- C++ -*-===//
 
 #ifndef INGOT_LIB_OUTPUT_WEIGHTSOBJECT_H
 #define INGOT_LIB_OUTPUT_WEIGHTSOBJECT_H
@@ -16,11 +16,15 @@ SECTIONS { .rodata.ingot.weights : { *(.rodata.ingot.weights) } } INSERT AFTER .
 /// Returns the bytes of the model's weights, each aligned as the code expects.
 int64_t countWeightBytes(const Model &model);
 
-/// Streams an ELF object that defines the model's weights symbol, and links
-/// with the object `code`. LLVM would
-/// take seconds, and several copies, to do the same for a global.
-LogicalResult writeWeightsObject(const Model &model, StringRef code,
-                                 raw_ostream &os);
+/// Writes an ELF object that defines the model's weights symbol without its
+/// bytes, and links with the object `code`.
+LogicalResult writeWeightsStub(const Model &model, StringRef code,
+                               raw_ostream &os);
+
+/// Streams `image`, a library or an object that was linked with the stub, with
+/// the weights in their place. Overwrites the headers in `image`.
+LogicalResult writeWithWeights(const Model &model, MutableArrayRef<char> image,
+                               raw_ostream &os);
 
 } // namespace mlir::ingot
 

@@ -13,6 +13,10 @@ INGOT = Path(os.environ.get("INGOT", ROOT / "build/bin/ingot")).resolve()
 DATA = Path(os.environ.get("INGOT_DATA", ROOT.parent / "shared")).resolve()
 """Outside models and conformance cases, which are not part of the project."""
 
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+MODELS = Path(os.environ.get("INGOT_MODELS", _CACHE / "ingot/models")).resolve()
+"""The full-size ONNX models that `tools/dev models` has exported or downloaded."""
+
 
 def unpacked(path: Path, folder: Path) -> Path:
     """Returns `path`, or if it is an .xz file, a copy unpacked into `folder`."""
