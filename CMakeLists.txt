@@ -30,6 +30,7 @@ include_directories(${PROJECT_SOURCE_DIR}/include)
 add_compile_options(-Wall -Wextra -Wno-unused-parameter
                     -Wno-missing-field-initializers)
 
+option(INGOT_STANDALONE "Link LLVM, MLIR and lld into the ingot program" OFF)
 option(INGOT_SANITIZE "Build the compiler with ASan and UBSan" OFF)
 if(INGOT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)

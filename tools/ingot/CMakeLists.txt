@@ -4,3 +4,22 @@ target_link_libraries(ingot PRIVATE IngotEmulator IngotOutput IngotPipeline
                       ${CMAKE_DL_LIBS})
 set_property(SOURCE Ingot.cpp PROPERTY
              COMPILE_DEFINITIONS INGOT_VERSION="${PROJECT_VERSION}")
+
+# Appends to `libraries` those of ours that `target` needs, directly or not.
+function(collect_libraries target)
+  get_target_property(linked ${target} LINK_LIBRARIES)
+  foreach(library IN LISTS linked)
+    if(library MATCHES "^Ingot" AND NOT library IN_LIST libraries)
+      list(APPEND libraries ${library})
+      collect_libraries(${library})
+    endif()
+  endforeach()
+  set(libraries ${libraries} PARENT_SCOPE)
+endfunction()
+set(libraries "")
+collect_libraries(ingot)
+
+if(INGOT_STANDALONE)
+  include(Standalone.cmake)
+  ingot_link_standalone(ingot ${libraries})
+endif()
