@@ -1,5 +1,7 @@
 //===- ConvertToLLVM.cpp - The conversion to the LLVM dialect -------------===//
 
+#include "ingot/Host/ConvertToLLVM.h"
+
 #include "ingot/Host/Passes.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
@@ -7,7 +9,6 @@
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
-#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
@@ -24,10 +25,15 @@ namespace mlir::ingot {
 
 using namespace mlir;
 
-static LogicalResult applyLLVMConversions(ModuleOp module) {
-  MLIRContext *context = module.getContext();
-  LLVMTypeConverter converter(context);
-  RewritePatternSet patterns(context);
+/// Returns whether `op` belongs to LLVM's dialect, or to one of its intrinsics.
+static bool isLLVMOp(Operation *op) {
+  return llvm::is_contained({"llvm", "nvvm", "rocdl"},
+                            op->getName().getDialectNamespace());
+}
+
+static LogicalResult applyLLVMConversions(Operation *module,
+                                          LLVMTypeConverter &converter,
+                                          RewritePatternSet patterns) {
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
@@ -39,23 +45,24 @@ static LogicalResult applyLLVMConversions(ModuleOp module) {
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
 
   // These would call `malloc` and `free`. They stay, and so get reported.
-  LLVMConversionTarget target(*context);
+  LLVMConversionTarget target(*module->getContext());
   target.addLegalOp<memref::AllocOp, memref::DeallocOp>();
+  target.addLegalDialect("nvvm", "rocdl");
   if (failed(applyPartialConversion(module, target, std::move(patterns))))
     return failure();
 
   SmallVector<UnrealizedConversionCastOp> casts;
-  module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+  module->walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
   reconcileUnrealizedCasts(casts);
   return success();
 }
 
 /// Reports the first op that is not in the LLVM dialect. A cast is only the
 /// symptom of another such op, if there is one.
-static LogicalResult checkConverted(ModuleOp module) {
+static LogicalResult checkConverted(Operation *module) {
   Operation *culprit = nullptr;
-  module.getBody()->walk([&](Operation *op) {
-    if (!isa_and_present<LLVM::LLVMDialect>(op->getDialect()) &&
+  module->walk([&](Operation *op) {
+    if (!isLLVMOp(op) && !op->hasTrait<OpTrait::SymbolTable>() &&
         (!culprit || isa<UnrealizedConversionCastOp>(culprit)))
       culprit = op;
   });
@@ -80,19 +87,28 @@ static void allowNegativeStrides(Operation *op) {
     clear(sum);
 }
 
+LogicalResult ingot::convertToLLVM(Operation *module,
+                                   LLVMTypeConverter &converter,
+                                   RewritePatternSet patterns) {
+  if (failed(applyLLVMConversions(module, converter, std::move(patterns))) ||
+      failed(checkConverted(module)))
+    return failure();
+  module->walk([](Operation *op) { allowNegativeStrides(op); });
+  module->walk([](LLVM::LLVMFuncOp function) { function.setNoUnwind(true); });
+  return success();
+}
+
 namespace {
 struct ConvertToLLVMDialect
     : ingot::impl::ConvertToLLVMDialectPassBase<ConvertToLLVMDialect> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (failed(applyLLVMConversions(module)) || failed(checkConverted(module)))
+    LLVMTypeConverter converter(&getContext());
+    if (failed(ingot::convertToLLVM(module, converter, &getContext())))
       return signalPassFailure();
-    module.walk([](Operation *op) { allowNegativeStrides(op); });
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
-      function.setNoUnwind(true);
+    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
       if (function.isPrivate() && !function.isExternal())
         function.setLinkage(LLVM::Linkage::Internal);
-    }
   }
 };
 } // namespace

@@ -30,7 +30,7 @@ void ingot::addPlanPasses(OpPassManager &pm, bool poisonArena) {
   pm.addNestedPass<func::FuncOp>(createMergeDuplicatesPass());
 }
 
-void ingot::addLLVMPasses(OpPassManager &pm, bool poisonArena) {
+void ingot::addDispatchPasses(OpPassManager &pm, bool poisonArena) {
   // No later pass makes a buffer, or changes when one is in use.
   pm.addPass(createVerifyMemoryPass());
   pm.addPass(createLowerAllocationsPass());
@@ -54,6 +54,9 @@ void ingot::addLLVMPasses(OpPassManager &pm, bool poisonArena) {
   if (poisonArena)
     pm.addPass(createPoisonArenaPass());
   pm.addPass(createLowerDispatchesPass());
+}
+
+void ingot::addEntryPointPasses(OpPassManager &pm) {
   pm.addPass(createAddEntryPointsPass());
   pm.addPass(createPruneResultsPass());
   pm.addPass(createConvertToLLVMDialectPass());

@@ -5,6 +5,7 @@
 #include "ingot/Target/Target.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
 
 #include <cmath>
 
@@ -72,6 +73,10 @@ static Terms expandMinMax(Operation *op, ArrayRef<Term> operands,
   if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op) && target.isRISCV() &&
       operands[0].getElementType().getIntOrFloatBitWidth() <=
           target.scalarFloatBits)
+    return {};
+  // A GPU has an f32 instruction for each.
+  if (target.isGpu() && !isa<math::ClampFOp>(op) &&
+      getElementTypeOrSelf(op->getResult(0)).isF32())
     return {};
   if (isa<arith::MaximumFOp>(op))
     return {propagateNaN(atLeast, operands[0], operands[1])};

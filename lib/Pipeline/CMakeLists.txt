@@ -4,4 +4,4 @@ ingot_library(Pipeline
   Registration.cpp
   LINK IngotImport IngotNormalize IngotRaise IngotBatch IngotFuse IngotSplit
        IngotSchedule IngotOutline IngotTile IngotGpuTile IngotVectorize IngotMath
-       IngotHost)
+       IngotHost IngotGpuCode)

@@ -6,6 +6,7 @@
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Fold/Passes.h"
 #include "ingot/Fuse/Passes.h"
+#include "ingot/GpuCode/Passes.h"
 #include "ingot/GpuTile/Passes.h"
 #include "ingot/Host/Passes.h"
 #include "ingot/Import/Passes.h"
@@ -112,9 +113,17 @@ static constexpr StagePasses kStages[] = {
     {{"llvm", "the LLVM dialect, with the C entry points"},
      [](OpPassManager &pm, const PipelineOptions &options) {
        addMathPasses(pm);
-       pm.addNestedPass<func::FuncOp>(createPinSplatsPass());
-       pm.addNestedPass<func::FuncOp>(createSetVectorLengthPass());
-       addLLVMPasses(pm, options.poisonArena);
+       if (isForGpu(options)) {
+         pm.addNestedPass<func::FuncOp>(createGpuQualifyBuffersPass());
+         addDispatchPasses(pm, options.poisonArena);
+         pm.addPass(createGpuExtractKernelsPass());
+         pm.addPass(createGpuConvertToLLVMPass());
+       } else {
+         pm.addNestedPass<func::FuncOp>(createPinSplatsPass());
+         pm.addNestedPass<func::FuncOp>(createSetVectorLengthPass());
+         addDispatchPasses(pm, options.poisonArena);
+       }
+       addEntryPointPasses(pm);
      }},
 };
 
@@ -229,6 +238,7 @@ void ingot::registerPasses() {
   registerVectorizePasses();
   registerMathPasses();
   registerHostPasses();
+  registerGpuCodePasses();
   registerPipelinePasses();
   for (const StagePasses &passes : kStages)
     PassPipelineRegistration<StageOptions>(

@@ -16,10 +16,14 @@ namespace mlir::ingot {
 /// between buffers.
 void addPlanPasses(OpPassManager &pm, bool poisonArena);
 
-/// Adds the passes that take a planned module with vectorized kernels to the
-/// LLVM dialect, and give it the C entry points. With `poisonArena`, the code
+/// Adds the passes that lower the vectors, loops and allocations of a planned
+/// module, and turn its dispatches into tables. With `poisonArena`, the code
 /// calls AddressSanitizer.
-void addLLVMPasses(OpPassManager &pm, bool poisonArena);
+void addDispatchPasses(OpPassManager &pm, bool poisonArena);
+
+/// Adds the passes that follow those: they give the module its C entry points,
+/// and take it to the LLVM dialect.
+void addEntryPointPasses(OpPassManager &pm);
 
 } // namespace mlir::ingot
 

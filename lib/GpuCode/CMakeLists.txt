@@ -1,0 +1,6 @@
+ingot_library(GpuCode
+  ConvertKernels.cpp
+  DeviceCode.cpp
+  ExtractKernels.cpp
+  QualifyBuffers.cpp
+  LINK IngotHost)
