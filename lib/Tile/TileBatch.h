@@ -4,12 +4,9 @@
 #define INGOT_LIB_TILE_TILEBATCH_H
 
 #include "KernelBuilder.h"
-#include "ingot/Dialect/IngotOps.h"
+#include "ingot/Tile/FindBatch.h"
 
 namespace mlir::ingot {
-
-/// Returns the batch that is all that `body` computes, if it can be tiled.
-BatchOp findBatch(Block &body);
 
 /// Tiles `batch`. `buffers` has the buffer of each of its tensors.
 void tileBatch(KernelBuilder &b, BatchOp batch, const IRMapping &buffers,

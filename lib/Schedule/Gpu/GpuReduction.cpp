@@ -5,6 +5,6 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-Schedule ingot::scheduleGpuReduction(const Nest &, const Target &) {
-  return {};
+Schedule ingot::scheduleGpuReduction(const Nest &nest, const Target &target) {
+  return scheduleGpuWindow(nest, target);
 }
