@@ -11,19 +11,25 @@ import numpy as np
 from devtools.graph import Array, Graph, blocks
 
 
+def draw_groups(count: int, sizes: list[int], largest_group: int, rank: int) -> list[blocks.Group]:
+    """The first two axes of each block have size 1, as the legs of an operator often do."""
+    return [
+        blocks.Group((1, 1, *group.shape), group.reads, group.writes, group.weights)
+        for group in blocks.draw_groups(count, sizes, rank - 2, largest_group)
+    ]
+
+
+def build_graph(groups: list[blocks.Group], order: list[int]) -> Graph:
+    g = Graph()
+    x = g.random(blocks.total_length(groups), element="f64")
+    g.output("y", blocks.permute(x, groups, order))
+    return g
+
+
 def workload(
     count: int, sizes: list[int], largest_group: int, order: list[int]
 ) -> tuple[Graph, bytes]:
-    """The first two axes of each block have size 1, as the legs of an operator often do."""
-    g = Graph()
-    groups = [
-        blocks.Group((1, 1, *group.shape), group.reads, group.writes, group.weights)
-        for group in blocks.draw_groups(count, sizes, len(order) - 2, largest_group)
-    ]
-    g.output(
-        "y", blocks.permute(g.random(blocks.total_length(groups), element="f64"), groups, order)
-    )
-
+    groups = draw_groups(count, sizes, largest_group, len(order))
     positions, firsts = list[int](), dict[tuple[int, ...], int]()
     for shape in dict.fromkeys(group.shape for group in groups):
         firsts[shape] = len(positions)
@@ -37,7 +43,7 @@ def workload(
         writes=np.concatenate([x.writes for x in groups], dtype=np.int32),
         weights=np.concatenate([x.weights.ravel() for x in groups]),
     )
-    return g, table.getvalue()
+    return build_graph(groups, order), table.getvalue()
 
 
 def load_baseline(table: Path, x: Array, y: Array, calls: int) -> Callable[[], object]:

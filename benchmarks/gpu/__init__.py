@@ -1,0 +1,1 @@
+"""Ingot beside PyTorch, on a real GPU."""
