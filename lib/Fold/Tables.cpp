@@ -114,14 +114,6 @@ Value ingot::addInput(linalg::GenericOp op, Value tensor,
                                       op.getLoc());
 }
 
-void ingot::eraseInput(linalg::GenericOp op, int64_t index) {
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  maps.erase(maps.begin() + index);
-  op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(maps));
-  op.getInputsMutable().erase(index);
-  op.getBody()->eraseArgument(index);
-}
-
 void ingot::pruneGeneric(linalg::GenericOp op) {
   eraseDeadOps(op);
   for (int64_t index : llvm::reverse(llvm::seq(op.getNumDpsInputs())))

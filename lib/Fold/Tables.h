@@ -36,9 +36,6 @@ private:
 /// element.
 Value addInput(linalg::GenericOp op, Value tensor, ArrayRef<int64_t> loops);
 
-/// Erases the input `index` of `op`, whose element must have no use.
-void eraseInput(linalg::GenericOp op, int64_t index);
-
 /// Erases the scalar code, and the inputs, that `op` does not need.
 void pruneGeneric(linalg::GenericOp op);
 

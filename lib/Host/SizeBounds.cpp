@@ -8,6 +8,7 @@
 #include "SizeBounds.h"
 
 #include "HostModule.h"
+#include "ingot/Analysis/Divisions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
@@ -79,10 +80,8 @@ void Intervals::evaluate(Operation *op) {
     operands.push_back(get(operand));
 
   // A call with a divisor of zero is refused, and needs no arena.
-  if (isa<arith::DivSIOp, arith::DivUIOp, arith::CeilDivSIOp,
-          arith::CeilDivUIOp, arith::FloorDivSIOp, arith::RemSIOp,
-          arith::RemUIOp>(op) &&
-      operands[1].smin().isZero() && !operands[1].smax().isZero())
+  if (dividesIntegers(op) && operands[1].smin().isZero() &&
+      !operands[1].smax().isZero())
     operands[1] = ConstantIntRanges::fromSigned(operands[1].smin() + 1,
                                                 operands[1].smax());
   // Rounding down is monotonic, while upstream widens to a power of two.

@@ -3,6 +3,7 @@
 #include "SizeChecks.h"
 
 #include "Failures.h"
+#include "ingot/Analysis/Divisions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -47,9 +48,7 @@ void ingot::buildAtMost(OpBuilder &b, Value size, int64_t high) {
 }
 
 void ingot::guardDivision(Operation *op) {
-  bool isSigned = isa<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
-                      arith::FloorDivSIOp>(op);
-  if (!isSigned && !isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op))
+  if (!dividesIntegers(op))
     return;
   Value divisor = op->getOperand(1);
   if (!divisor.getType().isIntOrIndex() ||
@@ -58,7 +57,7 @@ void ingot::guardDivision(Operation *op) {
 
   OpBuilder b(op);
   constexpr auto kDiffers = arith::CmpIPredicate::ne;
-  if (isSigned) {
+  if (dividesSignedIntegers(op)) {
     Value notLeast = compareWithBound(
         b, op->getOperand(0), kDiffers,
         llvm::minIntN(std::min(getStorageBits(divisor.getType()), 64U)));

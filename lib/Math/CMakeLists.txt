@@ -17,4 +17,4 @@ ingot_library(Math
   Trigonometric.cpp
   VerifyArithmetic.cpp
   WidenFloats.cpp
-  LINK IngotDialect IngotTarget)
+  LINK IngotAnalysis IngotTarget)

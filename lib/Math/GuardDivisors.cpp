@@ -1,6 +1,7 @@
 //===- GuardDivisors.cpp - Integer divisions that cannot trap -------------===//
 
 #include "Rewrite.h"
+#include "ingot/Analysis/Divisions.h"
 #include "ingot/Math/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -13,9 +14,7 @@ namespace mlir::ingot {
 namespace formula {
 
 static void guardDivisor(Operation *op) {
-  bool isSigned = isa<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
-                      arith::FloorDivSIOp>(op);
-  if (!isSigned && !isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op))
+  if (!dividesIntegers(op))
     return;
   ImplicitLocOpBuilder b(op->getLoc(), op);
   Term dividend(b, op->getOperand(0));
@@ -25,7 +24,7 @@ static void guardDivisor(Operation *op) {
     return;
 
   Term traps = divisor == 0;
-  if (isSigned) {
+  if (dividesSignedIntegers(op)) {
     // A lane that is masked off may have poison as its dividend, which a select
     // keeps out and a conjunction would not.
     Term isLowest = dividend == llvm::minIntN(type.getWidth());

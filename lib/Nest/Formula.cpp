@@ -2,6 +2,7 @@
 
 #include "ingot/Nest/Formula.h"
 
+#include "ingot/Analysis/Divisions.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -76,9 +77,7 @@ SmallVector<Value> Formula::build(OpBuilder &b, ValueRange elements,
 
 bool ingot::mayTrap(Operation *op) {
   // Upstream calls some of these speculatable whatever their divisor is.
-  return isa<arith::DivSIOp, arith::DivUIOp, arith::CeilDivSIOp,
-             arith::CeilDivUIOp, arith::FloorDivSIOp, arith::RemSIOp,
-             arith::RemUIOp>(op) &&
+  return dividesIntegers(op) &&
          !matchPattern(op->getOperand(1), m_IntRangeWithoutZeroU());
 }
 

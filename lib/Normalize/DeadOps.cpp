@@ -14,3 +14,11 @@ void ingot::eraseDeadOps(Operation *scope) {
       op->erase();
   });
 }
+
+void ingot::eraseInput(linalg::GenericOp op, int64_t index) {
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  maps.erase(maps.begin() + index);
+  op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(maps));
+  op.getInputsMutable().erase(index);
+  op.getBody()->eraseArgument(index);
+}

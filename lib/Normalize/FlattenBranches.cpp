@@ -1,5 +1,6 @@
 //===- FlattenBranches.cpp - Scalar branches become selects ---------------===//
 
+#include "ingot/Analysis/Divisions.h"
 #include "ingot/Analysis/Extent.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Normalize/Passes.h"
@@ -15,12 +16,6 @@ namespace mlir::ingot {
 
 using namespace mlir;
 using namespace mlir::ingot;
-
-static bool dividesIntegers(Operation *op) {
-  return isa<arith::DivSIOp, arith::DivUIOp, arith::CeilDivSIOp,
-             arith::CeilDivUIOp, arith::FloorDivSIOp, arith::RemSIOp,
-             arith::RemUIOp>(op);
-}
 
 /// Returns whether all of `branch` can run whatever its condition is, once its
 /// divisors and indices are made harmless where it would not have run.

@@ -3,6 +3,7 @@
 #include "ingot/Analysis/Combiner.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
+#include "ingot/Normalize/DeadOps.h"
 #include "ingot/Normalize/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -49,11 +50,7 @@ static void inlineSplats(RewriterBase &rewriter, linalg::GenericOp op) {
                             scalar.getType()));
       continue;
     }
-    SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-    maps.erase(maps.begin() + index);
-    op.setIndexingMapsAttr(rewriter.getAffineMapArrayAttr(maps));
-    op.getInputsMutable().erase(index);
-    op.getBody()->eraseArgument(index);
+    eraseInput(op, index);
   }
 }
 

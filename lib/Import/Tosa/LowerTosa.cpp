@@ -9,6 +9,7 @@
 #include "Lowerings.h"
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Import/Passes.h"
+#include "ingot/Normalize/DeadOps.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -16,7 +17,6 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Iterators.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::ingot {
@@ -197,10 +197,7 @@ struct LowerTosa : ingot::impl::LowerTosaPassBase<LowerTosa> {
       if (failed(lowerBlock(block, b)))
         return signalPassFailure();
     }
-    function.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-      if (isOpTriviallyDead(op))
-        op->erase();
-    });
+    eraseDeadOps(function);
   }
 };
 } // namespace
