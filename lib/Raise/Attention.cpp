@@ -98,19 +98,10 @@ static std::optional<SumOfProducts> matchSumOfProducts(Value tensor,
   return SumOfProducts{*lhs, *rhs, *result};
 }
 
-/// Takes the last axis of `view` for the vectors.
-static AttentionOperand splitVectors(View view) {
+AttentionOperand AttentionOperand::ofVectors(View view) {
   Extent size = view.sizes.pop_back_val();
   Extent stride = view.strides.pop_back_val();
   return {view, size, stride};
-}
-
-/// Returns whether only one operand reads `tensor`, perhaps through a view.
-static bool hasOneReader(Value tensor) {
-  if (!tensor.hasOneUse())
-    return false;
-  auto view = dyn_cast<ViewOp>(*tensor.user_begin());
-  return !view || view->hasOneUse();
 }
 
 /// Returns the op that defines `tensor`, if its body can move into a score
@@ -151,8 +142,8 @@ static bool matchProducts(const View &scores, AttentionMatch &match) {
   if (!products || !hasOneReader(scores.source))
     return false;
   match.productType = getElementTypeOrSelf(scores.source);
-  match.query = splitVectors(products->lhs);
-  match.key = splitVectors(products->rhs);
+  match.query = AttentionOperand::ofVectors(products->lhs);
+  match.key = AttentionOperand::ofVectors(products->rhs);
   for (AttentionOperand *operand : {&match.query, &match.key}) {
     std::optional<View> starts = compose(scores, operand->starts);
     if (!starts)
@@ -252,8 +243,8 @@ static std::optional<AttentionMatch> matchWeighing(const SumOfProducts &last) {
   std::optional<View> result = last.result.permute(order).reshape(shape);
   if (!value || !result || match.keys == 1 || product(shape) == 0)
     return std::nullopt;
-  match.value = splitVectors(*value);
-  match.result = splitVectors(*result);
+  match.value = AttentionOperand::ofVectors(*value);
+  match.result = AttentionOperand::ofVectors(*result);
   return matchWeights(weights, match) ? std::optional(match) : std::nullopt;
 }
 

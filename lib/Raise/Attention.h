@@ -9,6 +9,9 @@ namespace mlir::ingot {
 
 /// An operand of a contraction within attention.
 struct AttentionOperand {
+  /// Takes the last axis of `view` for the vectors.
+  static AttentionOperand ofVectors(View view);
+
   /// For each score, where the vector that goes with it starts.
   View starts;
   Extent vectorSize;
@@ -29,12 +32,18 @@ struct AttentionMatch {
   /// Recognises attention whose last contraction gives `result`.
   static std::optional<AttentionMatch> match(Value result);
 
+  /// Reads the operands from before the generics that only copy, repeat or
+  /// scale them, where those would be kernels of their own.
+  void bypassCopies();
+
   Extent rows;
   Extent keys;
   AttentionOperand query;
   AttentionOperand key;
   AttentionOperand value;
   AttentionOperand result;
+  /// What the dot products are multiplied by, before they are rounded.
+  double scale = 1;
   /// The type in which the first contraction gives the dot products.
   Type productType;
   SmallVector<ScoreStep, 4> steps;

@@ -1,5 +1,6 @@
 ingot_library(Raise
   Attention.cpp
+  BypassCopies.cpp
   Composition.cpp
   Decompose.cpp
   Formulas.cpp

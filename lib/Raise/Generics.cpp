@@ -20,6 +20,13 @@ Value ingot::getYielded(linalg::GenericOp op) {
   return op.getBody()->getTerminator()->getOperand(0);
 }
 
+bool ingot::hasOneReader(Value tensor) {
+  if (!tensor.hasOneUse())
+    return false;
+  auto view = dyn_cast<ViewOp>(*tensor.user_begin());
+  return !view || view->hasOneUse();
+}
+
 std::optional<Accumulation> Accumulation::match(Value tensor) {
   auto op = tensor.getDefiningOp<linalg::GenericOp>();
   if (!op || op.getNumResults() != 1 || !op.hasPureTensorSemantics())

@@ -16,6 +16,9 @@ bool isElementwiseGeneric(linalg::GenericOp op);
 /// Returns the scalar that the body of `op` yields for its first result.
 Value getYielded(linalg::GenericOp op);
 
+/// Returns whether only one operand reads `tensor`, perhaps through a view.
+bool hasOneReader(Value tensor);
+
 /// A generic that folds one scalar of each iteration into its one result.
 struct Accumulation {
   /// Recognises the op that defines `tensor`, if its destination is filled with

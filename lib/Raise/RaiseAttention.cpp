@@ -73,8 +73,12 @@ static void buildScoreRegion(AttentionOp op, const AttentionMatch &match) {
   Location loc = op.getLoc();
   Type type = getAccumulatorType(op.getQuery().getType().getElementType());
   Block *block = b.createBlock(&op.getScore(), {}, type, loc);
-  Value score =
-      buildFloatCast(b, loc, block->getArgument(0), match.productType);
+  Value score = block->getArgument(0);
+  if (match.scale != 1)
+    score = arith::MulFOp::create(
+        b, loc, score,
+        arith::ConstantOp::create(b, loc, b.getFloatAttr(type, match.scale)));
+  score = buildFloatCast(b, loc, score, match.productType);
   for (ScoreStep step : match.steps) {
     IRMapping mapping;
     for (auto [input, argument, extra] : llvm::zip_equal(
@@ -96,7 +100,14 @@ static void raiseAttention(linalg::GenericOp last) {
     return;
   std::optional<AttentionMatch> match =
       AttentionMatch::match(last.getResult(0));
-  if (!match || failed(unifyShapes(*match)))
+  if (!match)
+    return;
+  // The operands' own shapes may have no common refinement.
+  AttentionMatch direct = *match;
+  direct.bypassCopies();
+  if (succeeded(unifyShapes(direct)))
+    match = direct;
+  else if (failed(unifyShapes(*match)))
     return;
   int64_t keys = match->query.starts.getRank() - 1;
   int64_t queries = keys - 1;

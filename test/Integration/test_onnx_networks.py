@@ -52,6 +52,18 @@ DECODER = """
   y = MatMul(p, present)
 }"""
 
+GROUPED = """
+(float[batch, 6, new, 16] q, float[batch, 2, total, 16] k, float[batch, 2, total, 16] v,
+ float[batch, 1, new, total] mask) => (float[batch, 6, new, 16] y)
+<int64[1] third = {2}, int64[5] group = {1, 1, 3, 1, 1}, int64[4] heads = {0, 6, -1, 16},
+ float root = {0.5}>
+{
+  k0 = Unsqueeze(k, third)  k1 = Expand(k0, group)  k2 = Reshape(k1, heads)
+  v0 = Unsqueeze(v, third)  v1 = Expand(v0, group)  v2 = Reshape(v1, heads)
+  k3 = Transpose<perm = [0, 1, 3, 2]>(k2)  keys = Mul(k3, root)  queries = Mul(q, root)
+  a0 = MatMul(queries, keys)  a1 = Add(a0, mask)  p = Softmax(a1)  y = MatMul(p, v2)
+}"""
+
 RESIDUAL = """
 (float[batch, 3, 18, 18] x) => (float[batch, 10] y) {
   c1 = Conv<pads = [1, 1, 1, 1]>(x, w1, b)  n1 = BatchNormalization(c1, g, b, mean, variance)
@@ -101,6 +113,14 @@ def test_a_decoder_starts_from_an_empty_cache(harness):
     calls = [{"batch": b, "past": p, "new": n, "past + new": p + n} for b, p, n in steps]
     assert check(harness, model, calls)["fallback_kernels"] == 0
     assert "ingot.attention" in raised_ir(model, harness.folder)
+
+
+def test_grouped_heads_read_the_cache_in_place(harness):
+    model = build(GROUPED)
+    calls = [{"batch": b, "new": n, "total": t} for b, n, t in ((1, 1, 1), (1, 1, 33), (2, 9, 20))]
+    check(harness, model, calls)
+    assert check(harness, model, calls[1:2], "--dim=new=1")["fallback_kernels"] == 0
+    assert "linalg.generic" not in raised_ir(model, harness.folder)
 
 
 def test_convolutions_need_no_transposes(harness):

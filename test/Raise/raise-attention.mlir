@@ -173,3 +173,33 @@ func.func @nan_is_a_result(%q: tensor<6x5x4xf32>, %k: tensor<6x4x7xf32>, %v: ten
   %y = tosa.matmul %weights, %v, %zero, %zero : (tensor<6x5x7xf32>, tensor<6x7x3xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<6x5x3xf32>
   return %y, %nan : tensor<6x5x3xf32>, tensor<6x5x7xi1>
 }
+
+// -----
+
+// The keys are scaled and repeated for three heads, and the values are repeated.
+// The queries' factor is too large to move.
+// CHECK-LABEL: @bypassed_copies(
+// CHECK: linalg.generic {{.*}} ins(%arg0 :
+// CHECK-NOT: linalg.generic
+// CHECK: ingot.attention %{{.*}}, %arg1, %arg2 {
+// CHECK-NEXT: ^bb0(%[[PRODUCT:.*]]: f32):
+// CHECK-NEXT: %[[HALF:.*]] = arith.constant 5.000000e-01
+// CHECK-NEXT: %[[SCORE:.*]] = arith.mulf %[[PRODUCT]], %[[HALF]]
+// CHECK-NEXT: ingot.yield %[[SCORE]]
+func.func @bypassed_copies(%q: tensor<6x5x4xf32>, %k: tensor<2x7x4xf32>, %v: tensor<2x7x3xf32>) -> tensor<6x5x3xf32> {
+  %shift = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %half = "tosa.const"() <{values = dense<0.5> : tensor<1x1x1xf32>}> : () -> tensor<1x1x1xf32>
+  %huge = "tosa.const"() <{values = dense<1.0e9> : tensor<1x1x1xf32>}> : () -> tensor<1x1x1xf32>
+  %queries = tosa.mul %q, %huge, %shift : (tensor<6x5x4xf32>, tensor<1x1x1xf32>, tensor<1xi8>) -> tensor<6x5x4xf32>
+  %all_k = ingot.view %k offset [0] sizes [2, 3, 7, 4] strides [28, 0, 4, 1] : tensor<2x7x4xf32> to tensor<2x3x7x4xf32>
+  %all_v = ingot.view %v offset [0] sizes [2, 3, 7, 3] strides [21, 0, 3, 1] : tensor<2x7x3xf32> to tensor<2x3x7x3xf32>
+  %flat_k = tensor.collapse_shape %all_k [[0, 1], [2], [3]] : tensor<2x3x7x4xf32> into tensor<6x7x4xf32>
+  %values = tensor.collapse_shape %all_v [[0, 1], [2], [3]] : tensor<2x3x7x3xf32> into tensor<6x7x3xf32>
+  %turned = tosa.transpose %flat_k {perms = array<i32: 0, 2, 1>} : (tensor<6x7x4xf32>) -> tensor<6x4x7xf32>
+  %keys = tosa.mul %turned, %half, %shift : (tensor<6x4x7xf32>, tensor<1x1x1xf32>, tensor<1xi8>) -> tensor<6x4x7xf32>
+  %zero = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %scores = tosa.matmul %queries, %keys, %zero, %zero : (tensor<6x5x4xf32>, tensor<6x4x7xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<6x5x7xf32>
+  %p = ingot.softmax %scores axis 2 : tensor<6x5x7xf32>
+  %y = tosa.matmul %p, %values, %zero, %zero : (tensor<6x5x7xf32>, tensor<6x7x3xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<6x5x3xf32>
+  return %y : tensor<6x5x3xf32>
+}

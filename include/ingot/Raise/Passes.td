@@ -62,6 +62,10 @@ def RaiseAttentionPass : Ingot_RaisePass<"ingot-raise-attention"> {
     another user, since they would then be computed twice. Replacing the NaN of
     the probabilities with zeros, as PyTorch does, becomes `nan_as_zero`.
 
+    A generic that only copies an operand, repeats it for grouped heads, or scales
+    it by a constant is bypassed, unless it can join the kernel that computes its
+    input. The constant then scales the dot products.
+
     ```mlir
     %s = linalg.generic ... ins(%q, %k) outs(%zeros) { arith.mulf, arith.addf }
     %m = linalg.generic ... ins(%s, %mask) { arith.addf }
