@@ -19,6 +19,7 @@ ingot_library(Onnx
   Ops/LinearAttention.cpp
   Ops/Loops.cpp
   Ops/Microsoft.cpp
+  Ops/Noise.cpp
   Ops/Norms.cpp
   Ops/Pooling.cpp
   Ops/Products.cpp

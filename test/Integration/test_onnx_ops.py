@@ -5,7 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from harness import TARGETS, Harness
+from devtools.driver import RefusedError, compile_model
+from harness import TARGETS, Harness, run
 from onnx_models import build, check, save
 
 
@@ -191,3 +192,34 @@ def test_integer_division_never_traps(harness, tmp_path):
     inputs = [np.array(x, "i4") for x in ([-(2**31), 7, -7, 7], [-1, 0, 2, -2])]
     results = harness.compile(save(build(text), tmp_path)).run(inputs, 2, 1)
     assert [r.tolist() for r in results] == [[-(2**31), 7, -3, -3], [0, 0, 1, -1]]
+
+
+def test_a_real_signal_needs_no_last_axis(harness):
+    text = """(float[2, n] x) => (float[2, frames, 11, 2] y) <int64 step = {5}> {
+      y = STFT(x, step, window)
+    }"""
+    check(harness, build(text, window=(20,)), [{"n": 63}])
+
+
+def test_noise_is_normal_and_independent(harness):
+    text = """(float[n, 100] x) => (float[n, 100] a, float[n, 100] b, float[400, 100] c) {
+      a = RandomNormalLike(x)  b = RandomNormalLike(x)
+      c = RandomNormal<shape = [400, 100], mean = 3.0, scale = 2.0, seed = 1.0>()
+    }"""
+    library = harness.compile(save(build(text), harness.folder))
+    a, b, c = (y.ravel() for y in run(library, [np.zeros((400, 100), "f")], 3))
+    # Each bound is four standard errors or more, for 40,000 numbers.
+    draws = np.stack([a, np.roll(a, 1), b, (c - 3) / 2])
+    np.testing.assert_allclose(np.cov(draws), np.eye(4), atol=0.03)
+    for point, share in ((-2, 0.0228), (-1, 0.1587), (0, 0.5), (1, 0.8413), (2, 0.9772)):
+        np.testing.assert_allclose((draws < point).mean(axis=1), share, atol=0.01)
+
+
+def test_noise_in_a_loop_is_refused(tmp_path):
+    text = """(float[n, 3] x) => (float[n, 3] y) {
+      y = Scan<num_scan_inputs = 1, body = b (float[3] row) => (float[3] r) {
+        r = RandomNormalLike(row)
+      }>(x)
+    }"""
+    with pytest.raises(RefusedError, match="each step would draw the same numbers"):
+        compile_model(save(build(text), tmp_path), tmp_path)

@@ -70,7 +70,11 @@ void lowerDFT(Node &node, TensorBuilder &b) {
 
 void lowerSTFT(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
-  require(x.getRank() == 3, "expected a signal of rank 3");
+  // PyTorch leaves out the last axis of a real signal, and ONNX Runtime lets
+  // it.
+  if (x.getRank() == 2)
+    x = b.unsqueeze(x, 2);
+  require(x.getRank() == 3, "expected a signal of rank 2 or 3");
   Extent step = node.getSize(1);
   Extent length = node.optional(3) ? node.getSize(3) : node.input(2).getSize(0);
   b.requireAtLeast(step, 1, "the step");
