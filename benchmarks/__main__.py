@@ -28,7 +28,8 @@ def main() -> int:
     results, failed = [], False
     for name in arguments.cases or cases:
         if absent := cases[name].absent_file():
-            print(f"{name}: skipped, as {absent} is absent; set INGOT_DATA", file=sys.stderr)
+            remedy = "run `tools/dev models`" if cases[name].exported else "set INGOT_DATA"
+            print(f"{name}: skipped, as {absent} is absent; {remedy}", file=sys.stderr)
             continue
         print(f"{name}: measuring", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.models.catalog import CATALOG, Size
 from benchmarks.workloads import WORKLOADS
 from devtools.graph import Array
 from devtools.locations import DATA, unpacked
@@ -37,17 +38,26 @@ class Case:
     model: str | None = None
     inputs: list[str | list[int]] = field(default_factory=list)
     workload: dict[str, Any] = field(default_factory=dict)
+    exported: dict[str, Any] = field(default_factory=dict)
     tolerance: float = 1e-4
     flops: float | None = None
     streams: bool = False
     compile_seconds: float | None = None
 
     def absent_file(self) -> Path | None:
+        if self.exported:
+            path = CATALOG[self.exported["name"]].path
+            return None if path.exists() else path
         names = [self.model, *self.inputs, *(peer.model for peer in self.peers.values())]
         paths = (DATA / name for name in names if isinstance(name, str))
         return next((path for path in paths if not path.exists()), None)
 
     def prepare(self, folder: Path) -> Files:
+        if self.exported:
+            size = dict(self.exported)
+            model = CATALOG[size.pop("name")]
+            inputs = list(model.inputs(Size(**size)).values())
+            return Files(model.path, dict.fromkeys(self.peers, model.path), inputs)
         if self.model is None:
             return self._generate(folder)
         random = np.random.default_rng(0)

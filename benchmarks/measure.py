@@ -58,7 +58,7 @@ class Method:
     def _time(self, case: Case, files: Files, library: Library, threads: int) -> Timing:
         peers = [PeerRun(n, model, files.inputs, threads) for n, model in files.peer_models.items()]
         for peer in peers:
-            _check(library, peer, case.tolerance)
+            _check(library, peer, case)
         ours: list[float] = []
         copy: list[float] = []
         theirs: dict[str, list[float]] = {peer.name: [] for peer in peers}
@@ -79,10 +79,11 @@ def peak_gigaflops(folder: Path) -> float:
     return float(subprocess.check_output([program]))
 
 
-def _check(library: Library, peer: PeerRun, tolerance: float) -> None:
+def _check(library: Library, peer: PeerRun, case: Case) -> None:
+    absolute = None if case.exported else case.tolerance
     expected = peer.outputs()
     for index, actual in enumerate(library.run(peer.inputs, len(expected), peer.threads)):
-        if problem := mismatch(actual, expected[index], absolute=tolerance):
+        if problem := mismatch(actual, expected[index], relative=case.tolerance, absolute=absolute):
             raise WrongResultError(f"output {index} differs from {peer.name}'s: {problem}")
 
 

@@ -1,0 +1,1 @@
+"""Full-size ONNX models: how PyTorch exports them, and whether Ingot gets them right."""
