@@ -3,13 +3,6 @@ add_library(IngotCounter MODULE Counter.c)
 target_compile_options(IngotCounter PRIVATE -O2 -fno-sanitize=all)
 target_link_options(IngotCounter PRIVATE -s -fno-sanitize=all)
 
-function(embed_bytes input dependency output)
-  add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${output}
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/EmbedBytes.cmake
-    DEPENDS EmbedBytes.cmake ${dependency}
-    VERBATIM)
-endfunction()
 embed_bytes($<TARGET_FILE:IngotCounter> IngotCounter Counter.inc)
 embed_bytes(${CMAKE_CURRENT_SOURCE_DIR}/Monitor.s Monitor.s Monitor.inc)
 

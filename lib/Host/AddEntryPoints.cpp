@@ -2,6 +2,7 @@
 
 #include "CallArguments.h"
 #include "Heap.h"
+#include "Launches.h"
 #include "ingot/Host/CallMemory.h"
 #include "ingot/Host/Passes.h"
 #include "ingot/Target/Target.h"
@@ -26,7 +27,7 @@ struct PlannedModel {
   func::FuncOp shapes;
   func::FuncOp arenaBytes;
   int64_t heapBlocks;
-  int64_t stampBytes;
+  int64_t reservedBytes;
   IntegerType sizeType;
 
   EntryPoint
@@ -37,14 +38,17 @@ struct PlannedModel {
 };
 
 struct RunArguments {
-  Value arena, arenaBytes, dims, inputs, outputs, executor;
+  Value arena, arenaBytes, dims, inputs, outputs;
+  /// Null for a GPU.
+  Value executor;
 };
 } // namespace
 
 /// Returns the bytes of arena that the caller must give, as a `size_t`.
 static Value measureArena(EntryPoint &b, const PlannedModel &model) {
-  return b.narrowSize(arith::AddIOp::create(b, b.call(model.arenaBytes).front(),
-                                            b.buildConstant(model.stampBytes)));
+  return b.narrowSize(
+      arith::AddIOp::create(b, b.call(model.arenaBytes).front(),
+                            b.buildConstant(model.reservedBytes)));
 }
 
 static void storeSizes(EntryPoint &b, ArrayRef<Value> sizes, Value array) {
@@ -80,14 +84,18 @@ static SmallVector<Value> supplyRun(EntryPoint &b, const PlannedModel &model,
                                     const RunArguments &call) {
   SmallVector<Value> dimensions =
       supplyDimensions(b, model.interface, call.dims);
-  supplyExecutor(b, call.executor);
+  if (call.executor)
+    supplyExecutor(b, call.executor);
+  else
+    b.supply(Role::Workers, b.buildConstant(1));
   SmallVector<Value> outputSizes = b.call(model.shapes);
   supplyArena(b, call.arena, b.widenSize(call.arenaBytes),
-              b.widenSize(measureArena(b, model)), model.stampBytes);
+              b.widenSize(measureArena(b, model)), model.reservedBytes);
   supplyInputs(b, model.interface, call.inputs, dimensions);
   supplyOutputs(b, model.module, model.interface, call.outputs, outputSizes);
-  if (findArgument(model.host, Role::Weights))
-    supplyWeights(b, model.host);
+  Role linked = call.executor ? Role::Weights : Role::HostWeights;
+  if (findArgument(model.host, linked))
+    supplyWeights(b, linked, buildWeightsAddress(b, model.host));
   return outputSizes;
 }
 
@@ -99,6 +107,28 @@ static void addRun(const PlannedModel &model, Builder types, Type pointer) {
   supplyRun(b, model,
             {b.getParameter(0), b.getParameter(1), b.getParameter(2),
              b.getParameter(3), b.getParameter(4), b.getParameter(5)});
+  b.call(model.host);
+  b.finish(INGOT_OK);
+}
+
+/// Adds what a GPU's runtime calls in place of `ingot_run`.
+static void addEnqueue(const PlannedModel &model, Builder types, Type pointer) {
+  EntryPoint b =
+      model.start("ingot_enqueue", {pointer, model.sizeType, pointer, pointer,
+                                    pointer, pointer, pointer});
+  Value arena = b.getParameter(0);
+  Value queue = b.getParameter(5);
+  supplyRun(b, model,
+            {arena, b.getParameter(1), b.getParameter(2), b.getParameter(3),
+             b.getParameter(4)});
+  b.supply(Role::Executor, queue);
+  supplyWeights(b, Role::Weights, b.getParameter(6));
+  if (findArgument(model.host, Role::DeviceStatus)) {
+    Value one = b.buildConstant(1);
+    b.requirePointer(arena, one);
+    b.supply(Role::DeviceStatus, arena, one);
+    buildClearStatus(b, b.getLoc(), queue, arena);
+  }
   b.call(model.host);
   b.finish(INGOT_OK);
 }
@@ -192,15 +222,21 @@ static FailureOr<func::FuncOp> findCallee(ModuleOp module, StringRef name,
 }
 
 /// Returns the bytes at the start of the arena that no buffer may use.
-static int64_t reserveStamp(ModuleOp module, const Target &target) {
+static int64_t reserveArenaStart(ModuleOp module, func::FuncOp host,
+                                 const Target &target) {
   // Only x86 lets a program ask what the processor has.
-  if (target.isRISCV())
+  if (target.isGpu() ? !findArgument(host, Role::DeviceStatus)
+                     : target.isRISCV())
     return 0;
-  recordStatistic(module, kStampBytes, kBufferAlignment);
+  recordStatistic(module, target.isGpu() ? kStatusBytes : kStampBytes,
+                  kBufferAlignment);
   return kBufferAlignment;
 }
 
 static LogicalResult addEntryPoints(ModuleOp module, InterfaceAttr interface) {
+  FailureOr<Target> target = Target::of(module);
+  if (failed(target))
+    return failure();
   size_t outputAxes = 0;
   size_t givenOutputs = 0;
   size_t hostResults = 0;
@@ -224,11 +260,12 @@ static LogicalResult addEntryPoints(ModuleOp module, InterfaceAttr interface) {
                 {Role::Weights, 1},
                 {Role::Arena, 1},
                 {Role::Executor, 1},
-                {Role::Heap, heapBlocks > 0}});
+                {Role::Heap, heapBlocks > 0 && !target->isGpu()},
+                {Role::HostWeights, target->isGpu()},
+                {Role::DeviceStatus, target->isGpu()}});
   FailureOr<func::FuncOp> host =
       findCallee(module, kHostName, roles, hostResults);
-  FailureOr<Target> target = Target::of(module);
-  if (failed(shapes) || failed(arenaBytes) || failed(host) || failed(target))
+  if (failed(shapes) || failed(arenaBytes) || failed(host))
     return failure();
 
   // The program that links the model has a `main` of its own.
@@ -240,10 +277,11 @@ static LogicalResult addEntryPoints(ModuleOp module, InterfaceAttr interface) {
       *shapes,
       *arenaBytes,
       heapBlocks,
-      reserveStamp(module, *target),
+      reserveArenaStart(module, *host, *target),
       IntegerType::get(module.getContext(), target->pointerBits)};
   Type pointer = LLVM::LLVMPointerType::get(module.getContext());
-  for (auto *add : {addArenaBytes, addOutputShapes, addRun})
+  for (auto *add :
+       {addArenaBytes, addOutputShapes, target->isGpu() ? addEnqueue : addRun})
     add(model, Builder(module), pointer);
   if (heapBlocks > 0)
     addRunEx(model, Builder(module), pointer);

@@ -3,6 +3,7 @@
 #include "Failures.h"
 #include "HostModule.h"
 #include "ingot/Host/Passes.h"
+#include "ingot/Target/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -57,13 +58,18 @@ namespace {
 struct AddStatus : ingot::impl::AddStatusPassBase<AddStatus> {
   void runOnOperation() override {
     FailureOr<HostProgram> program = HostProgram::of(getOperation());
-    if (failed(program))
+    FailureOr<Target> target = Target::of(getOperation());
+    if (failed(program) || failed(target))
       return signalPassFailure();
     Value word;
     for (auto &[kernel, dispatches] : program->kernels) {
       if (!canFail(kernel))
         continue;
-      if (!word)
+      if (!word && target->isGpu())
+        word = appendArgument(
+            program->host, Role::DeviceStatus,
+            MemRefType::get(1, IntegerType::get(&getContext(), 32)));
+      else if (!word)
         word = buildStatusWord(program->host);
       setRole(kernel, addDestination(kernel, dispatches, word.getType()),
               Role::Status);

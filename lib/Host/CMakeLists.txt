@@ -21,6 +21,7 @@ ingot_library(Host
   HostBuffers.cpp
   HostControlFlow.cpp
   HostModule.cpp
+  Launches.cpp
   LowerAllocations.cpp
   LowerAssertions.cpp
   LowerDispatches.cpp

@@ -119,7 +119,7 @@ void ingot::supplyOutputs(EntryPoint &b, ModuleOp module,
   }
 }
 
-void ingot::supplyWeights(EntryPoint &b, func::FuncOp host) {
+Value ingot::buildWeightsAddress(EntryPoint &b, func::FuncOp host) {
   OpBuilder outside(host);
   auto weights = LLVM::GlobalOp::create(
       outside, b.getLoc(), LLVM::LLVMArrayType::get(b.getI8Type(), 0),
@@ -127,7 +127,9 @@ void ingot::supplyWeights(EntryPoint &b, func::FuncOp host) {
       Attribute(), kBufferAlignment,
       /*addrSpace=*/0, /*dsoLocal=*/true);
   weights.setVisibility_(LLVM::Visibility::Hidden);
-  Value address = LLVM::AddressOfOp::create(b, weights);
-  b.supply(Role::Weights, address,
-           b.buildConstant(std::numeric_limits<int64_t>::max()));
+  return LLVM::AddressOfOp::create(b, weights);
+}
+
+void ingot::supplyWeights(EntryPoint &b, Role role, Value address) {
+  b.supply(role, address, b.buildConstant(std::numeric_limits<int64_t>::max()));
 }

@@ -35,8 +35,11 @@ void supplyInputs(EntryPoint &b, InterfaceAttr interface, Value pointers,
 void supplyOutputs(EntryPoint &b, ModuleOp module, InterfaceAttr interface,
                    Value pointers, ArrayRef<Value> sizes);
 
-/// Declares the weights before `host`, and supplies them.
-void supplyWeights(EntryPoint &b, func::FuncOp host);
+/// Declares the weights before `host`, and returns their address.
+Value buildWeightsAddress(EntryPoint &b, func::FuncOp host);
+
+/// Supplies the weights at `address` for the argument with `role`.
+void supplyWeights(EntryPoint &b, Role role, Value address);
 
 } // namespace mlir::ingot
 

@@ -6,9 +6,9 @@ using namespace mlir;
 using namespace mlir::ingot;
 
 static constexpr StringLiteral kRoleAttribute = "ingot.role";
-static constexpr StringLiteral kRoleNames[] = {"dimension", "input",   "output",
-                                               "weights",   "workers", "arena",
-                                               "executor",  "status",  "heap"};
+static constexpr StringLiteral kRoleNames[] = {
+    "dimension", "input",  "output", "weights",      "workers",      "arena",
+    "executor",  "status", "heap",   "host_weights", "device_status"};
 
 std::optional<Role> ingot::getRole(func::FuncOp function,
                                    BlockArgument argument) {

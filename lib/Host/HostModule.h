@@ -32,7 +32,11 @@ enum class Role {
   Arena,
   Executor,
   Status,
-  Heap
+  Heap,
+  /// With a GPU, `Weights` are the device's copy and these are the host's.
+  HostWeights,
+  /// The status word of a GPU's kernels, which the host cannot read.
+  DeviceStatus
 };
 
 /// Returns the role of an argument of `function`, if it has one.

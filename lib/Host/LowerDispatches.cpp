@@ -1,10 +1,13 @@
 //===- LowerDispatches.cpp - From dispatches to tables of tasks -----------===//
 
 #include "HostModule.h"
+#include "Launches.h"
 #include "Tables.h"
 #include "Tasks.h"
 #include "ingot/Dialect/Weights.h"
+#include "ingot/Host/CallMemory.h"
 #include "ingot/Host/Passes.h"
+#include "ingot/Target/Target.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/RegionGraphTraits.h"
@@ -23,7 +26,8 @@ namespace {
 /// two arrays on its stack.
 class TableEmitter {
 public:
-  TableEmitter(ModuleOp module, func::FuncOp host);
+  /// `launches` is null for a CPU.
+  TableEmitter(ModuleOp module, func::FuncOp host, const Launches *launches);
 
   void convert(Block *block);
   int64_t getTableBytes() const { return tableBytes; }
@@ -32,6 +36,7 @@ private:
   /// Walks the table so far before `op`, and starts a new one.
   void flush(Operation *op);
 
+  const Launches *launches;
   LLVM::LLVMFuncOp walker;
   Value executor;
   LLVM::AllocaOp bases;
@@ -57,12 +62,16 @@ static void reserveWords(LLVM::AllocaOp array, size_t words) {
     array.setElemType(LLVM::LLVMArrayType::get(type.getElementType(), words));
 }
 
-TableEmitter::TableEmitter(ModuleOp module, func::FuncOp host)
-    : walker(addTableWalker(module)),
-      executor(appendArgument(host, Role::Executor,
-                              LLVM::LLVMPointerType::get(host.getContext()))),
-      bases(buildWordArray(host)), arguments(buildWordArray(host)),
-      table(bases) {}
+static Value getExecutor(func::FuncOp host) {
+  return getOrAppendArgument(host, Role::Executor,
+                             LLVM::LLVMPointerType::get(host.getContext()));
+}
+
+TableEmitter::TableEmitter(ModuleOp module, func::FuncOp host,
+                           const Launches *launches)
+    : launches(launches), walker(addTableWalker(module, launches != nullptr)),
+      executor(getExecutor(host)), bases(buildWordArray(host)),
+      arguments(buildWordArray(host)), table(bases, launches) {}
 
 void TableEmitter::flush(Operation *op) {
   ArrayRef<uint64_t> words = table.getWords();
@@ -86,7 +95,7 @@ void TableEmitter::flush(Operation *op) {
   LLVM::CallOp::create(b, loc, walker,
                        ValueRange{address, length, bases, arguments, executor});
   reserveWords(bases, table.getNumBases());
-  table = DispatchTable(bases);
+  table = DispatchTable(bases, launches);
 }
 
 void TableEmitter::convert(Block *block) {
@@ -101,18 +110,20 @@ void TableEmitter::convert(Block *block) {
     if (!dispatch)
       continue;
     table.append(dispatch);
-    reserveWords(arguments,
-                 dispatch.getInputs().size() + dispatch.getOutputs().size());
+    reserveWords(arguments, dispatch.getInputs().size() +
+                                dispatch.getOutputs().size() +
+                                (launches ? 1 : 0));
     dispatch.erase();
   }
 }
 
-static LogicalResult checkLowerable(func::FuncOp kernel, DispatchOp dispatch) {
+static LogicalResult checkLowerable(func::FuncOp kernel, DispatchOp dispatch,
+                                    size_t maxOperands) {
   if (!dispatch.getTasks())
     return dispatch.emitOpError("expected a number of tasks");
-  if (dispatch.getNumOperands() > DispatchTable::kMaxOperands)
+  if (dispatch.getInputs().size() + dispatch.getOutputs().size() > maxOperands)
     return emitError(dispatch.getLoc(), "a kernel with over ")
-           << DispatchTable::kMaxOperands << " operands is not supported";
+           << maxOperands << " operands is not supported";
   for (TypeRange types : {TypeRange(dispatch.getOperands()),
                           TypeRange(kernel.getArgumentTypes())})
     for (Type type : types)
@@ -167,13 +178,31 @@ static int64_t countDispatches(Region &region) {
   return untilExit.lookup(&region.front());
 }
 
-static LogicalResult lowerDispatches(ModuleOp module, HostProgram &program) {
+/// Numbers the kernels of a GPU, and records their names in that order.
+static Launches planLaunches(ModuleOp module, HostProgram &program) {
+  auto schedules = getIngotDialect(module.getContext()).getKernelAttrHelper();
+  Launches launches;
+  SmallVector<Attribute> names;
+  for (auto &[kernel, dispatches] : program.kernels) {
+    ScheduleAttr schedule = schedules.getAttr(kernel);
+    launches[kernel.getSymNameAttr()] = {std::ssize(names),
+                                         schedule ? schedule.getThreads() : 1};
+    names.push_back(kernel.getSymNameAttr());
+  }
+  module->setAttr(kLaunchedKernels, ArrayAttr::get(module.getContext(), names));
+  return launches;
+}
+
+static LogicalResult lowerDispatches(ModuleOp module, HostProgram &program,
+                                     bool isForGpu) {
   auto schedules = getIngotDialect(module.getContext()).getKernelAttrHelper();
   int64_t numDispatches = countDispatches(program.host.getBody());
   int64_t numFallbacks = 0;
   for (auto &[kernel, dispatches] : program.kernels) {
     for (DispatchOp dispatch : dispatches)
-      if (failed(checkLowerable(kernel, dispatch)))
+      if (failed(checkLowerable(kernel, dispatch,
+                                isForGpu ? kMaxLaunchOperands
+                                         : DispatchTable::kMaxOperands)))
         return failure();
     ScheduleAttr schedule = schedules.getAttr(kernel);
     if (!schedule || schedule.getKind() == KernelKind::Generic)
@@ -181,13 +210,20 @@ static LogicalResult lowerDispatches(ModuleOp module, HostProgram &program) {
   }
 
   int64_t tableBytes = countBatchTableBytes(program);
+  Launches launches;
+  if (isForGpu) {
+    if (failed(lowerDeviceAccesses(program.host, getExecutor(program.host))))
+      return failure();
+    launches = planLaunches(module, program);
+  }
   if (numDispatches > 0) {
-    TableEmitter emitter(module, program.host);
+    TableEmitter emitter(module, program.host, isForGpu ? &launches : nullptr);
     program.host.walk([&](Block *block) { emitter.convert(block); });
     tableBytes += emitter.getTableBytes();
   }
-  for (auto &[kernel, dispatches] : program.kernels)
-    replaceWithTask(kernel);
+  if (!isForGpu)
+    for (auto &[kernel, dispatches] : program.kernels)
+      replaceWithTask(kernel);
 
   recordStatistic(module, "kernels", std::ssize(program.kernels));
   recordStatistic(module, "dispatches", numDispatches);
@@ -200,7 +236,9 @@ namespace {
 struct LowerDispatches : ingot::impl::LowerDispatchesPassBase<LowerDispatches> {
   void runOnOperation() override {
     FailureOr<HostProgram> program = HostProgram::of(getOperation());
-    if (failed(program) || failed(lowerDispatches(getOperation(), *program)))
+    FailureOr<Target> target = Target::of(getOperation());
+    if (failed(program) || failed(target) ||
+        failed(lowerDispatches(getOperation(), *program, target->isGpu())))
       signalPassFailure();
   }
 };

@@ -38,11 +38,11 @@ llvm.func internal @main.walk(%table: !ptr, %words: i64, %bases: !ptr,
   %kernel_field = llvm.extractvalue %header[0] : !header
   %tasks_field = llvm.extractvalue %header[1] : !header
   %operands_field = llvm.extractvalue %header[2] : !header
-  %min_parallel_field = llvm.extractvalue %header[3] : !header
+  %sharing_field = llvm.extractvalue %header[3] : !header
   %kernel_base = llvm.zext %kernel_field : i16 to i64
   %tasks_base = llvm.zext %tasks_field : i16 to i64
   %operands = llvm.zext %operands_field : i16 to i64
-  %min_parallel = llvm.zext %min_parallel_field : i16 to i64
+  %sharing = llvm.zext %sharing_field : i16 to i64
   %first = llvm.getelementptr %record[1] : (!ptr) -> !ptr, i64
   %next = llvm.getelementptr %first[%operands] : (!ptr, i64) -> !ptr, i64
   llvm.br ^operand(%first, %args : !ptr, !ptr)
@@ -67,15 +67,25 @@ llvm.func internal @main.walk(%table: !ptr, %words: i64, %bases: !ptr,
 ^decoded:
   %kernel_at = llvm.getelementptr %bases[%kernel_base]
       : (!ptr, i64) -> !ptr, i64
-  %kernel = llvm.load %kernel_at : !ptr -> !ptr
   %tasks_at = llvm.getelementptr %bases[%tasks_base] : (!ptr, i64) -> !ptr, i64
   %tasks = llvm.load %tasks_at : !ptr -> i64
   %has_tasks = llvm.icmp "sgt" %tasks, %zero : i64
-  llvm.cond_br %has_tasks, ^choose, ^done
+  llvm.cond_br %has_tasks, ^start, ^done
 
-^choose:
+^done:
+  %more = llvm.icmp "ne" %next, %end : !ptr
+  llvm.cond_br %more, ^dispatch(%next : !ptr), ^exit
+
+^exit:
+  llvm.return
+)mlir";
+
+/// The two ends of the walker, of which a target takes one.
+static constexpr StringLiteral kRunTasks = R"mlir(
+^start:
+  %kernel = llvm.load %kernel_at : !ptr -> !ptr
   %has_workers = llvm.icmp "ne" %executor, %null : !ptr
-  %is_large = llvm.icmp "sge" %tasks, %min_parallel : i64
+  %is_large = llvm.icmp "sge" %tasks, %sharing : i64
   %share = llvm.and %has_workers, %is_large : i1
   llvm.cond_br %share, ^parallel, ^serial
 
@@ -91,23 +101,31 @@ llvm.func internal @main.walk(%table: !ptr, %words: i64, %bases: !ptr,
   llvm.call %kernel(%args, %zero, %tasks, %first_worker)
       : !ptr, (!ptr, i64, i64, i32) -> ()
   llvm.br ^done
-
-^done:
-  %more = llvm.icmp "ne" %next, %end : !ptr
-  llvm.cond_br %more, ^dispatch(%next : !ptr), ^exit
-
-^exit:
-  llvm.return
 }
 )mlir";
 
-LLVM::LLVMFuncOp ingot::addTableWalker(ModuleOp module) {
+static constexpr StringLiteral kLaunchTasks = R"mlir(
+^start:
+  %kernel = llvm.load %kernel_at : !ptr -> i64
+  llvm.call @ingot_gpu_launch(%executor, %kernel, %sharing, %args, %operands,
+      %tasks) : (!ptr, i64, i64, !ptr, i64, i64) -> ()
+  llvm.br ^done
+}
+
+llvm.func @ingot_gpu_launch(!ptr, i64, i64, !ptr, i64, i64)
+)mlir";
+
+LLVM::LLVMFuncOp ingot::addTableWalker(ModuleOp module, bool isForGpu) {
+  std::string text =
+      (kTableWalker + (isForGpu ? kLaunchTasks : kRunTasks)).str();
   Block parsed;
-  if (failed(parseSourceString(kTableWalker, &parsed,
-                               ParserConfig(module.getContext()))))
+  if (failed(parseSourceString(
+          text, &parsed,
+          ParserConfig(module.getContext(), /*verifyAfterParse=*/false))))
     llvm::reportFatalInternalError("the table walker does not parse");
   auto walker = cast<LLVM::LLVMFuncOp>(parsed.front());
-  walker->moveBefore(module.getBody(), module.end());
+  module.getBody()->getOperations().splice(module.end(),
+                                           parsed.getOperations());
   return walker;
 }
 
@@ -178,16 +196,21 @@ void DispatchTable::append(DispatchOp dispatch) {
   FlatSymbolRefAttr name = dispatch.getKernelAttr();
   uint64_t kernel =
       getBase(b, Key(name.getAsOpaquePointer(), nullptr), [&]() -> Value {
+        if (launches)
+          return LLVM::ConstantOp::create(
+              b, dispatch.getLoc(),
+              b.getI64IntegerAttr(launches->at(name.getAttr()).number));
         return LLVM::AddressOfOp::create(b, dispatch.getLoc(), bases.getType(),
                                          name);
       });
   uint64_t tasks = getBase(b, dispatch.getTasks());
   ValueRange operands = dispatch.getOperands().drop_front();
-  uint64_t minParallel =
-      std::min(dispatch.getMinParallel(), llvm::maxUIntN(kFieldBits));
+  uint64_t sharing = launches ? launches->at(name.getAttr()).threads
+                              : std::min(dispatch.getMinParallel(),
+                                         llvm::maxUIntN(kFieldBits));
   words.push_back(kernel | tasks << kFieldBits |
                   operands.size() << 2 * kFieldBits |
-                  minParallel << 3 * kFieldBits);
+                  sharing << 3 * kFieldBits);
   for (Value operand : operands)
     words.push_back(encode(b, operand));
 }

@@ -8,6 +8,9 @@
 //            operands, and `min_parallel`, in 16 bits each
 //   operand: a base in 16 bits, and a signed offset from it in 48
 //
+// For a GPU, the base of a kernel is its number, and the last field of a header
+// is the threads of a block.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef INGOT_LIB_HOST_TABLES_H
@@ -18,14 +21,24 @@
 
 namespace mlir::ingot {
 
+/// How a GPU's kernel is started.
+struct Launch {
+  int64_t number;
+  int64_t threads;
+};
+
+/// The launch of each kernel, by its name.
+using Launches = DenseMap<StringAttr, Launch>;
+
 /// Collects the dispatches of one table.
 class DispatchTable {
 public:
   /// The fields have room for so many operands, unless the table is full.
   static constexpr size_t kMaxOperands = 1 << 15;
 
-  /// `bases` points to the array of bases.
-  explicit DispatchTable(Value bases) : bases(bases) {}
+  /// `bases` points to the array of bases. `launches` is null for a CPU.
+  DispatchTable(Value bases, const Launches *launches)
+      : bases(bases), launches(launches) {}
 
   /// Adds `dispatch`, and builds before it the stores of the bases that are
   /// new.
@@ -47,14 +60,16 @@ private:
   uint64_t encode(OpBuilder &b, Value operand);
 
   Value bases;
+  const Launches *launches;
   DenseMap<Key, uint64_t> indices;
   SmallVector<uint64_t> words;
 };
 
 /// Adds to `module` the function that runs a table. It takes the table, its
 /// number of words, the bases, room for the operands of one dispatch, and an
-/// executor with several workers or null.
-LLVM::LLVMFuncOp addTableWalker(ModuleOp module);
+/// executor with several workers or null. For a GPU it takes room for one
+/// more word, and the queue.
+LLVM::LLVMFuncOp addTableWalker(ModuleOp module, bool isForGpu);
 
 } // namespace mlir::ingot
 

@@ -13,12 +13,25 @@ add_custom_command(OUTPUT ${embedded}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   VERBATIM)
 
+# Writes the file `input` to `output` as a C string literal.
+function(embed_bytes input dependency output)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/EmbedBytes.cmake)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${output}
+            -P ${script}
+    DEPENDS ${script} ${dependency}
+    VERBATIM)
+endfunction()
+embed_bytes($<TARGET_FILE:IngotCudaRuntime> IngotCudaRuntime CudaRuntime.inc)
+embed_bytes($<TARGET_FILE:IngotHipRuntime> IngotHipRuntime HipRuntime.inc)
+
 ingot_library(Output
   ArithmeticHelpers.cpp
   BackEnd.cpp
   CodeGenerator.cpp
   Exports.cpp
   FrameSizes.cpp
+  GpuRuntime.cpp
   Header.cpp
   Instrumentation.cpp
   Link.cpp
@@ -34,6 +47,8 @@ ingot_library(Output
   StackUsage.cpp
   WeightsObject.cpp
   ${embedded}
+  CudaRuntime.inc
+  HipRuntime.inc
   LINK IngotDialect IngotRuntime IngotTarget)
 target_include_directories(IngotOutput PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(IngotOutput PRIVATE lldELF)

@@ -2,14 +2,16 @@
 
 #include "Exports.h"
 
+#include "GpuRuntime.h"
 #include "ProcessorCheck.h"
+#include "WeightsObject.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// One for each `ingot_status`, in order, and one for any other number.
+/// One for each `ingot_status` of a CPU, in order.
 static constexpr StringLiteral kStatusMessages[] = {
     "success",
     "a required pointer is null",
@@ -21,9 +23,8 @@ static constexpr StringLiteral kStatusMessages[] = {
     "the allocator has no memory",
     "the model needs an allocator; call run_ex",
     "the size of the call's struct is too small",
-    "the processor lacks instructions that the model needs",
-    "unknown error code"};
-static_assert(std::size(kStatusMessages) == INGOT_ERROR_PROCESSOR + 2);
+    "the processor lacks instructions that the model needs"};
+static_assert(std::size(kStatusMessages) == INGOT_ERROR_PROCESSOR + 1);
 
 namespace {
 /// Builds the structs of Abi.h as constants. Their members follow that file,
@@ -34,7 +35,10 @@ public:
       : code(code), model(model), b(code.getContext()) {}
 
   void defineErrorString();
-  void defineDescriptor(StringRef features);
+  llvm::Constant *defineDescriptor(StringRef features);
+
+  /// Defines the `Program` of lib/Runtime/Gpu/Context.h.
+  void defineGpuProgram(llvm::Constant *descriptor, llvm::Function *enqueue);
 
 private:
   llvm::Constant *store(llvm::Constant *value) {
@@ -71,6 +75,11 @@ private:
   llvm::Constant *storePort(const ModelPort &port, bool isInput);
   llvm::Constant *storeDimension(DimensionAttr dimension);
 
+  llvm::Constant *storeGpuFunctions();
+
+  /// Declares a function of the GPU's runtime, whose address alone is needed.
+  llvm::Function *declareFunction(StringRef suffix);
+
   /// Starts a function that returns a pointer.
   llvm::Function *startFunction(StringRef suffix,
                                 ArrayRef<llvm::Type *> parameters);
@@ -99,13 +108,25 @@ ExportBuilder::startFunction(StringRef suffix,
   return function;
 }
 
+llvm::Function *ExportBuilder::declareFunction(StringRef suffix) {
+  auto *function = llvm::Function::Create(
+      llvm::FunctionType::get(b.getVoidTy(), /*isVarArg=*/true),
+      llvm::GlobalValue::ExternalLinkage, "", code);
+  takeSymbol(*function, model.getSymbol(suffix));
+  return function;
+}
+
 void ExportBuilder::defineErrorString() {
-  llvm::Constant *messages = storeList(
-      kStatusMessages, [&](StringRef text) { return storeString(text); });
+  SmallVector<std::string> texts(std::begin(kStatusMessages),
+                                 std::end(kStatusMessages));
+  if (model.target.isGpu())
+    texts.append(getGpuStatusMessages(model.target));
+  texts.push_back("unknown error code");
+  llvm::Constant *messages =
+      storeList(texts, [&](StringRef text) { return storeString(text); });
   llvm::Function *function = startFunction("error_string", {b.getInt32Ty()});
-  llvm::Value *index =
-      b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, function->getArg(0),
-                              b.getInt32(std::size(kStatusMessages) - 1));
+  llvm::Value *index = b.CreateBinaryIntrinsic(
+      llvm::Intrinsic::umin, function->getArg(0), b.getInt32(texts.size() - 1));
   b.CreateRet(
       b.CreateLoad(b.getPtrTy(), b.CreateGEP(b.getPtrTy(), messages, index)));
 }
@@ -129,13 +150,19 @@ llvm::Constant *ExportBuilder::storeDimension(DimensionAttr dimension) {
                       b.getInt64(dimension.getLow()), b.getInt64(high)});
 }
 
-void ExportBuilder::defineDescriptor(StringRef features) {
+llvm::Constant *ExportBuilder::storeGpuFunctions() {
+  SmallVector<llvm::Constant *> members = {storeString(model.target.gpuArch)};
+  for (StringRef suffix : kGpuFunctions)
+    members.push_back(declareFunction(suffix));
+  return storeStruct(members);
+}
+
+llvm::Constant *ExportBuilder::defineDescriptor(StringRef features) {
   auto getFunction = [&](StringRef suffix) {
     return code.getFunction(model.getSymbol(suffix));
   };
-  llvm::Constant *runEx = llvm::ConstantPointerNull::get(b.getPtrTy());
-  if (model.needsAllocator)
-    runEx = getFunction("run_ex");
+  llvm::Constant *null = llvm::ConstantPointerNull::get(b.getPtrTy());
+  bool isGpu = model.target.isGpu();
   llvm::Constant *descriptor = storeStruct(
       {getInt32(INGOT_ABI_VERSION), getInt32(std::ssize(model.inputs)),
        getInt32(std::ssize(model.outputs)),
@@ -148,9 +175,42 @@ void ExportBuilder::defineDescriptor(StringRef features) {
        storeList(model.dimensions,
                  [&](DimensionAttr size) { return storeDimension(size); }),
        getFunction("arena_bytes"), getFunction("output_shapes"),
-       getFunction("run"), getFunction("error_string"), runEx});
+       isGpu ? declareFunction("run") : getFunction("run"),
+       getFunction("error_string"),
+       model.needsAllocator ? getFunction("run_ex") : null,
+       isGpu ? storeGpuFunctions() : null});
   startFunction("descriptor", {});
   b.CreateRet(descriptor);
+  return descriptor;
+}
+
+void ExportBuilder::defineGpuProgram(llvm::Constant *descriptor,
+                                     llvm::Function *enqueue) {
+  // A code object is an ELF file, which the driver reads in place.
+  auto *image = cast<llvm::GlobalVariable>(storeString(model.deviceCode));
+  image->setAlignment(llvm::Align(alignof(uint64_t)));
+  llvm::GlobalVariable *weights =
+      code.getOrInsertGlobal(model.getWeightsSymbol(), b.getInt8Ty());
+  auto *program = cast<llvm::GlobalVariable>(
+      storeStruct({descriptor, image,
+                   storeList(model.launchedKernels,
+                             [&](StringRef name) { return storeString(name); }),
+                   b.getInt64(model.launchedKernels.size()), weights,
+                   b.getInt64(countWeightBytes(model)),
+                   b.getInt64(model.hasDeviceStatus), enqueue}));
+  takeSymbol(*program, "ingot_gpu_program");
+  program->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  for (llvm::GlobalVariable *global : {weights, program})
+    global->setVisibility(llvm::GlobalValue::HiddenVisibility);
+}
+
+static llvm::Function *findEntry(llvm::Module &code, const Model &model,
+                                 StringRef suffix) {
+  llvm::Function *entry = code.getFunction(("ingot_" + suffix).str());
+  if (entry && !entry->isDeclaration())
+    return entry;
+  emitError(model.loc, "expected a function 'ingot_") << suffix << "'";
+  return nullptr;
 }
 
 LogicalResult ingot::defineExports(llvm::Module &code, const Model &model,
@@ -159,14 +219,20 @@ LogicalResult ingot::defineExports(llvm::Module &code, const Model &model,
     if (!value.isDeclaration() && !value.hasLocalLinkage())
       value.setLinkage(llvm::GlobalValue::InternalLinkage);
 
-  SmallVector<StringRef> suffixes = {"run", "arena_bytes", "output_shapes"};
+  // For a GPU, the runtime has `run`.
+  bool isGpu = model.target.isGpu();
+  llvm::Function *enqueue = isGpu ? findEntry(code, model, "enqueue") : nullptr;
+  if (isGpu && !enqueue)
+    return failure();
+  SmallVector<StringRef> suffixes = {"arena_bytes", "output_shapes"};
+  if (!isGpu)
+    suffixes.insert(suffixes.begin(), "run");
   if (model.needsAllocator)
     suffixes.push_back("run_ex");
   for (StringRef suffix : suffixes) {
-    llvm::Function *entry = code.getFunction(("ingot_" + suffix).str());
-    if (!entry || entry->isDeclaration())
-      return emitError(model.loc, "expected a function 'ingot_")
-             << suffix << "'";
+    llvm::Function *entry = findEntry(code, model, suffix);
+    if (!entry)
+      return failure();
     entry->setLinkage(llvm::GlobalValue::ExternalLinkage);
     // C on rv64 expects all of a register to hold an `int`.
     if (model.target.isRISCV() && entry->getReturnType()->isIntegerTy(32))
@@ -185,7 +251,9 @@ LogicalResult ingot::defineExports(llvm::Module &code, const Model &model,
 
   ExportBuilder builder(code, model);
   builder.defineErrorString();
-  builder.defineDescriptor(features);
+  llvm::Constant *descriptor = builder.defineDescriptor(isGpu ? "" : features);
+  if (isGpu)
+    builder.defineGpuProgram(descriptor, enqueue);
   if (model.hasStamp)
     for (StringRef suffix :
          {"arena_bytes", "output_shapes", "error_string", "descriptor"})

@@ -34,9 +34,7 @@ size_t {0}_arena_bytes(const int64_t *dims, int32_t workers);
 /// has room for {1}_NUM_OUTPUT_AXES. Returns 0 or an `ingot_status`.
 int {0}_output_shapes(const int64_t *dims, int64_t *sizes);
 
-/// Runs the model, and returns 0 or an `ingot_status`. The arena is aligned to
-/// INGOT_ARENA_ALIGNMENT and needs no initialising. Tensors are dense and
-/// row-major, and do not overlap. A null executor means one thread.
+{3}
 int {0}_run(void *arena, size_t arena_bytes, const int64_t *dims,
     const void *const *inputs, void *const *outputs,
     const struct ingot_executor *executor);
@@ -48,6 +46,54 @@ const struct ingot_descriptor *{0}_descriptor(void);
 #ifdef __cplusplus
 }
 #endif
+)";
+
+static constexpr char kHeaderAboutRun[] =
+    R"(/// Runs the model, and returns 0 or an `ingot_status`. The arena is aligned to
+/// INGOT_ARENA_ALIGNMENT and needs no initialising. Tensors are dense and
+/// row-major, and do not overlap. A null executor means one thread.)";
+
+static constexpr char kHeaderAboutGpuRun[] =
+    R"(/// Runs the model once on the first GPU, with tensors in the host's memory, and
+/// ignores the arena and the executor. Each call loads the kernels and the
+/// weights anew, so create a context to run the model more than once.)";
+
+static constexpr char kHeaderGpu[] = R"(
+struct ingot_gpu_context;
+
+/// Loads the kernels and the weights on the GPU number `device`. Like most of
+/// what follows, it returns 0 or an `ingot_status`. A failure stores null.
+int {0}_gpu_create(int32_t device, struct ingot_gpu_context **context);
+
+/// Frees all that `context` holds, unless it is null. Its work must be done.
+void {0}_gpu_destroy(struct ingot_gpu_context *context);
+
+/// Puts one call on `stream`, which is a CUstream, cudaStream_t or hipStream_t,
+/// or null for the default stream. It neither allocates nor waits, so a graph
+/// can capture it. The arena and the tensors are in the GPU's memory, aligned to
+/// INGOT_ARENA_ALIGNMENT and to INGOT_GPU_TENSOR_ALIGNMENT. The three arrays are
+/// in the host's memory. Calls with separate arenas may run at once.
+int {0}_gpu_enqueue(struct ingot_gpu_context *context, void *arena,
+    size_t arena_bytes, const int64_t *dims, const void *const *inputs,
+    void *const *outputs, void *stream);
+
+/// Waits for `stream`, and returns what went wrong in the latest call that used
+/// `arena`, such as an index out of range. If {1}_GPU_HAS_STATUS, that status is
+/// the `int32_t` at the start of the arena.
+int {0}_gpu_wait(struct ingot_gpu_context *context, const void *arena,
+    void *stream);
+
+/// Runs the model on tensors in the host's memory, and waits for it. The context
+/// keeps device buffers and a graph, which it captures again when `dims` change.
+/// So only one thread at a time may call this with one context.
+int {0}_gpu_run(struct ingot_gpu_context *context, const int64_t *dims,
+    const void *const *inputs, void *const *outputs);
+
+/// Repeats the latest {0}_gpu_run `count` times without its copies, and waits.
+int {0}_gpu_replay(struct ingot_gpu_context *context, int64_t count);
+
+/// Returns the latest CUresult or hipError_t that was a failure, or 0.
+int {0}_gpu_driver_error(const struct ingot_gpu_context *context);
 )";
 
 static constexpr char kHeaderRunEx[] = R"(
@@ -183,6 +229,8 @@ static void defineMacros(const Model &model, MacroWriter &writer) {
   writer.define("NUM_DIMS", Twine(model.dimensions.size()));
   writer.define("NUM_OUTPUT_AXES", Twine(outputAxes));
   writer.define("NEEDS_ALLOCATOR", model.needsAllocator ? "1" : "0");
+  if (model.target.isGpu())
+    writer.define("GPU_HAS_STATUS", model.hasDeviceStatus ? "1" : "0");
   if (model.isArenaBounded)
     writer.define("ARENA_BYTES(workers)",
                   llvm::formatv("((size_t){0} + (size_t){1} * (workers))",
@@ -229,9 +277,14 @@ FailureOr<std::string> ingot::makeHeader(ModuleOp module, StringRef name) {
   os << "#ifndef " << guard << "\n#define " << guard << "\n\n";
   MacroWriter writer(prefix, os);
   defineMacros(*model, writer);
-  os << llvm::formatv(
-      kHeaderFunctions, name, prefix,
-      model->needsAllocator ? llvm::formatv(kHeaderRunEx, name).str() : "");
+  bool isGpu = model->target.isGpu();
+  std::string more;
+  if (isGpu)
+    more = llvm::formatv(kHeaderGpu, name, prefix);
+  else if (model->needsAllocator)
+    more = llvm::formatv(kHeaderRunEx, name);
+  os << llvm::formatv(kHeaderFunctions, name, prefix, more,
+                      isGpu ? kHeaderAboutGpuRun : kHeaderAboutRun);
   os << "\n#endif // " << guard << "\n\n#ifdef INGOT_WITH_POOL\n";
   pasteRuntimeHeader("/Pool.h", os);
   os << "#endif // INGOT_WITH_POOL\n";

@@ -96,6 +96,10 @@ static LogicalResult readStatistics(DictionaryAttr statistics, Model &model) {
     model.hasStamp = true;
     model.arenaFixedBytes += stamp.getValue().getSExtValue();
   }
+  if (auto status = statistics.getAs<IntegerAttr>(kStatusBytes)) {
+    model.hasDeviceStatus = true;
+    model.arenaFixedBytes += status.getValue().getSExtValue();
+  }
   model.isArenaBounded = !statistics.contains(kArenaOverflows) &&
                          llvm::all_of(model.dimensions, [](DimensionAttr size) {
                            return size.getHigh() >= 0;
@@ -115,6 +119,9 @@ FailureOr<Model> Model::read(ModuleOp module, StringRef name) {
                           "on the module");
   if (weights && !llvm::all_of(weights, llvm::IsaPred<WeightAttr>))
     return emitError(loc, "expected only #ingot.weight in 'ingot.weights'");
+  auto launched = module->getAttrOfType<ArrayAttr>(kLaunchedKernels);
+  if (launched && !llvm::all_of(launched, llvm::IsaPred<StringAttr>))
+    return emitError(loc, "expected only names in 'ingot.launched'");
   FailureOr<Target> target = Target::of(module);
   if (failed(target))
     return failure();
@@ -124,6 +131,9 @@ FailureOr<Model> Model::read(ModuleOp module, StringRef name) {
                      interface.getDimensions().getAsRange<DimensionAttr>());
   if (weights)
     llvm::append_range(model.weights, weights.getAsRange<WeightAttr>());
+  if (launched)
+    llvm::append_range(model.launchedKernels,
+                       launched.getAsValueRange<StringAttr>());
   if (failed(readStatistics(statistics, model)) ||
       failed(readPorts(interface.getInputs(), /*areInputs=*/true, loc,
                        model.inputs)) ||

@@ -55,6 +55,12 @@ struct Model {
   /// Whether the arena starts with room for the processor's stamp.
   bool hasStamp = false;
   bool needsAllocator = false;
+  /// Whether the arena starts with the status word of a GPU's kernels.
+  bool hasDeviceStatus = false;
+  /// The names of a GPU's kernels, as launches number them.
+  SmallVector<StringRef> launchedKernels;
+  /// Their PTX or code object, once it is compiled.
+  StringRef deviceCode;
 };
 
 } // namespace mlir::ingot

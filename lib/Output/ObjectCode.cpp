@@ -5,6 +5,7 @@
 #include "ArithmeticHelpers.h"
 #include "CodeGenerator.h"
 #include "Exports.h"
+#include "GpuRuntime.h"
 #include "Link.h"
 #include "Parts.h"
 #include "mlir/IR/Threading.h"
@@ -128,6 +129,8 @@ FailureOr<ObjectCode> ingot::compileToObject(ModuleOp module,
   stackBytes += helpers->stack.deepest;
   if (!helpers->bytes.empty())
     objects.push_back(std::move(*helpers));
+  if (model.target.isGpu())
+    objects.push_back({getGpuRuntime(model)});
   if (objects.size() == 1)
     return ObjectCode{std::move(objects.front().bytes), stackBytes};
 

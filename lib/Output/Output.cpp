@@ -2,6 +2,7 @@
 
 #include "ingot/Output/Output.h"
 
+#include "GpuRuntime.h"
 #include "Link.h"
 #include "ObjectCode.h"
 #include "WeightsObject.h"
@@ -91,7 +92,8 @@ static LogicalResult checkImports(const llvm::object::ObjectFile &object,
     if (llvm::cantFail(symbol.getFlags()) &
             llvm::object::SymbolRef::SF_Undefined &&
         name != "memcpy" && name != "memset" &&
-        name != model.getWeightsSymbol())
+        name != model.getWeightsSymbol() &&
+        !(model.target.isGpu() && isGpuRuntimeImport(name)))
       forbidden.push_back(name);
   }
   if (forbidden.empty())

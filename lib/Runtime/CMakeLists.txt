@@ -16,5 +16,7 @@ add_library(IngotRuntime
 target_link_libraries(IngotRuntime PUBLIC Threads::Threads)
 set_target_properties(IngotRuntime PROPERTIES CXX_STANDARD 17)
 
+add_subdirectory(Gpu)
+
 # clang-tidy looks for the settings of a unity build in the build tree.
 configure_file(.clang-tidy .clang-tidy COPYONLY)

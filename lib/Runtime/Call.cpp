@@ -171,6 +171,14 @@ void Call::allocateOutputs() {
   }
 }
 
+void Call::loadOnGpu() {
+  ingot_gpu_context *context = nullptr;
+  if (int status = model.gpu->create(0, &context))
+    throw Error(std::string("the model was compiled for ") + model.target +
+                ": " + model.error_string(status));
+  gpuContext.reset(context, model.gpu->destroy);
+}
+
 Call::Call(const ingot_descriptor &model, const CallOptions &options)
     : model(model) {
   std::string missing = findMissingFeatures(model.features);
@@ -179,10 +187,16 @@ Call::Call(const ingot_descriptor &model, const CallOptions &options)
                 ", and this processor lacks " + missing);
   bindInputs(options);
   allocateOutputs();
-  pool.reset(ingot_pool_create(options.threads), ingot_pool_destroy);
+  bool isForGpu = model.version >= 3 && model.gpu;
+  pool.reset(ingot_pool_create(isForGpu ? 1 : options.threads),
+             ingot_pool_destroy);
   if (!pool)
     throw Error("cannot allocate the thread pool");
-  arena = Buffer(model.arena_bytes(dimensions.data(), getThreads()));
+  arenaBytes = model.arena_bytes(dimensions.data(), getThreads());
+  if (isForGpu)
+    loadOnGpu();
+  else
+    arena = Buffer(arenaBytes);
 }
 
 std::vector<std::string> Call::getInputPaths() const {
@@ -202,6 +216,8 @@ void Call::check(int status) const {
     return;
   std::string message =
       std::string("the model failed: ") + model.error_string(status);
+  if (int code = isOnGpu() ? model.gpu->driver_error(gpuContext.get()) : 0)
+    message += " (the driver's error " + std::to_string(code) + ")";
   for (size_t i = 0; i < dimensions.size(); ++i)
     message += std::string(i ? ", " : "; ") + model.dimensions[i]->name + "=" +
                std::to_string(dimensions[i]);
@@ -242,7 +258,14 @@ void Call::runWithAllocator(const ingot_executor *executor) {
   }
 }
 
+void Call::replay(int64_t count) {
+  check(model.gpu->replay(gpuContext.get(), count));
+}
+
 void Call::run() {
+  if (isOnGpu())
+    return check(model.gpu->run(gpuContext.get(), dimensions.data(),
+                                inputPointers.data(), outputPointers.data()));
   const ingot_executor *executor =
       getThreads() > 1 ? ingot_pool_executor(pool.get()) : nullptr;
   if (model.version >= 2 && model.run_ex)

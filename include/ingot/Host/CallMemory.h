@@ -18,6 +18,13 @@ constexpr StringLiteral kHeapBlocks = "heap_blocks";
 /// that the processor has been checked.
 constexpr StringLiteral kStampBytes = "arena_stamp_bytes";
 
+/// In `ingot.statistics`, if the arena starts with room for the status word of
+/// a GPU's kernels.
+constexpr StringLiteral kStatusBytes = "arena_status_bytes";
+
+/// On the module of a GPU: the names of its kernels, as launches number them.
+constexpr StringLiteral kLaunchedKernels = "ingot.launched";
+
 /// In `ingot.statistics`, if the arena's size may overflow within the bounds of
 /// the dimensions.
 constexpr StringLiteral kArenaOverflows = "arena_overflows";

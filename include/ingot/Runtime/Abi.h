@@ -18,10 +18,13 @@
 extern "C" {
 #endif
 
-#define INGOT_ABI_VERSION 2
+#define INGOT_ABI_VERSION 3
 
 /// The alignment of an arena, in bytes.
 #define INGOT_ARENA_ALIGNMENT 64
+
+/// The alignment of an input or an output in a GPU's memory, in bytes.
+#define INGOT_GPU_TENSOR_ALIGNMENT 16
 
 /// The size of an axis that depends on `dims`, or on data.
 #define INGOT_DYNAMIC (-1)
@@ -38,7 +41,16 @@ enum ingot_status {
   INGOT_ERROR_OUT_OF_MEMORY = 7,
   INGOT_ERROR_NEEDS_ALLOCATOR = 8,
   INGOT_ERROR_STRUCT_SIZE = 9,
-  INGOT_ERROR_PROCESSOR = 10
+  INGOT_ERROR_PROCESSOR = 10,
+  // Only a model for a GPU returns these.
+  INGOT_ERROR_TENSOR_MISALIGNED = 11,
+  INGOT_ERROR_NO_DRIVER = 12,
+  INGOT_ERROR_DRIVER_TOO_OLD = 13,
+  INGOT_ERROR_NO_DEVICE = 14,
+  INGOT_ERROR_DEVICE_UNSUPPORTED = 15,
+  INGOT_ERROR_DEVICE_MEMORY = 16,
+  INGOT_ERROR_LAUNCH = 17,
+  INGOT_ERROR_DRIVER = 18
 };
 
 /// Does the items from `begin` up to, but not including, `end`.
@@ -137,6 +149,26 @@ struct ingot_dimension {
   int64_t high;
 };
 
+/// A model's kernels and weights, loaded on one GPU.
+struct ingot_gpu_context;
+
+/// The functions of a model for a GPU. Its header describes them.
+struct ingot_gpu {
+  /// What `--gpu-arch` named.
+  const char *architecture;
+  int (*create)(int32_t device, struct ingot_gpu_context **context);
+  void (*destroy)(struct ingot_gpu_context *context);
+  int (*enqueue)(struct ingot_gpu_context *context, void *arena,
+                 size_t arena_bytes, const int64_t *dims,
+                 const void *const *inputs, void *const *outputs, void *stream);
+  int (*wait)(struct ingot_gpu_context *context, const void *arena,
+              void *stream);
+  int (*run)(struct ingot_gpu_context *context, const int64_t *dims,
+             const void *const *inputs, void *const *outputs);
+  int (*replay)(struct ingot_gpu_context *context, int64_t count);
+  int (*driver_error)(const struct ingot_gpu_context *context);
+};
+
 /// All that a program needs to call a model without its header. The lists hold
 /// pointers, so that what they point to can grow.
 struct ingot_descriptor {
@@ -163,6 +195,8 @@ struct ingot_descriptor {
   const char *(*error_string)(int code);
   /// Since version 2. Null unless the model needs an allocator.
   int (*run_ex)(const struct ingot_call *call);
+  /// Since version 3. Null unless the model is for a GPU.
+  const struct ingot_gpu *gpu;
 };
 
 #ifdef __cplusplus

@@ -37,15 +37,21 @@ public:
   /// Calls the model once. Throws if it returns an error.
   void run();
 
+  bool isOnGpu() const { return gpuContext != nullptr; }
+
+  /// Repeats the GPU's part of the latest call, without the copies.
+  void replay(int64_t count);
+
   const std::vector<Tensor> &getOutputs() const { return outputs; }
   /// Returns the paths of the files that the inputs came from.
   std::vector<std::string> getInputPaths() const;
   int32_t getThreads() const;
-  size_t getArenaBytes() const { return arena.size(); }
+  size_t getArenaBytes() const { return arenaBytes; }
 
 private:
   void bindInputs(const CallOptions &options);
   void allocateOutputs();
+  void loadOnGpu();
   void runWithAllocator(const ingot_executor *executor);
   void check(int status) const;
 
@@ -59,8 +65,11 @@ private:
   std::vector<void *> outputPointers;
   /// The sizes of all outputs, one after another.
   Shape outputSizes;
+  size_t arenaBytes = 0;
+  /// Empty for a GPU, whose context has its own.
   Buffer arena;
   std::shared_ptr<ingot_pool> pool;
+  std::shared_ptr<ingot_gpu_context> gpuContext;
 };
 
 } // namespace mlir::ingot::runtime

@@ -1,0 +1,70 @@
+//===- Context.h - A model that is loaded on a GPU ----------------*- C -*-===//
+
+#ifndef INGOT_LIB_RUNTIME_GPU_CONTEXT_H
+#define INGOT_LIB_RUNTIME_GPU_CONTEXT_H
+
+#include "Driver.h"
+
+/// The compiler puts the model's name in place of `ingot` in such a function's.
+/// All other symbols become local to the model.
+#define EXPORTED __attribute__((visibility("default")))
+
+/// Where the model's host code sends its work.
+struct Queue {
+  struct ingot_gpu_context *context;
+  Stream stream;
+  /// After a failure, all further work is dropped.
+  int status;
+};
+
+/// All that the runtime knows of a model. lib/Output/Exports.cpp defines it.
+struct Program {
+  const struct ingot_descriptor *descriptor;
+  /// PTX that ends in a null, or a code object.
+  const void *code;
+  const char *const *kernelNames;
+  int64_t kernelCount;
+  const void *weights;
+  size_t weightBytes;
+  /// Whether a kernel can fail. The arena then starts with an `int32_t` status.
+  int64_t hasStatus;
+  int (*enqueue)(void *arena, size_t arenaBytes, const int64_t *dims,
+                 const void *const *inputs, void *const *outputs,
+                 struct Queue *queue, const void *deviceWeights);
+};
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern const struct Program ingot_gpu_program
+    __attribute__((visibility("hidden")));
+
+struct ingot_gpu_context {
+  const struct Program *program;
+  struct Driver driver;
+  Module module;
+  DeviceAddress weights;
+  /// The stream of the uploads, and of the calls with host pointers.
+  Stream stream;
+  /// Null before the first such call.
+  struct HostCall *hostCall;
+  Kernel kernels[];
+};
+
+// Abi.h describes these, as the members of `ingot_gpu`.
+EXPORTED int ingot_gpu_create(int32_t device,
+                              struct ingot_gpu_context **created);
+EXPORTED void ingot_gpu_destroy(struct ingot_gpu_context *context);
+
+// The rest need the context's device to be current.
+
+/// Puts one call of the model on `stream`.
+int enqueueCall(struct ingot_gpu_context *context, void *arena,
+                size_t arenaBytes, const int64_t *dims,
+                const void *const *inputs, void *const *outputs, Stream stream);
+
+/// Waits for `stream`, and returns the status that a call left in `arena`.
+int waitForCall(struct ingot_gpu_context *context, const void *arena,
+                Stream stream);
+
+void destroyHostCall(struct Driver *driver, struct HostCall *call);
+
+#endif // INGOT_LIB_RUNTIME_GPU_CONTEXT_H
