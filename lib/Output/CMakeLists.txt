@@ -29,6 +29,7 @@ ingot_library(Output
   ArithmeticHelpers.cpp
   BackEnd.cpp
   CodeGenerator.cpp
+  DeviceOutput.cpp
   Exports.cpp
   FrameSizes.cpp
   GpuRuntime.cpp
@@ -49,6 +50,6 @@ ingot_library(Output
   ${embedded}
   CudaRuntime.inc
   HipRuntime.inc
-  LINK IngotDialect IngotRuntime IngotTarget)
+  LINK IngotDialect IngotGpuCode IngotRuntime IngotTarget)
 target_include_directories(IngotOutput PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(IngotOutput PRIVATE lldELF)

@@ -64,6 +64,21 @@ FailureOr<SmallString<0>> ingot::joinObjects(ArrayRef<StringRef> parts,
   return bytes;
 }
 
+FailureOr<std::string> ingot::linkCodeObject(StringRef object, Location loc) {
+  std::unique_ptr<ScratchFolder> scratch = ScratchFolder::create(loc);
+  if (!scratch)
+    return failure();
+  std::string input = scratch->addFile("kernels.o");
+  std::string output = scratch->addFile("kernels.hsaco");
+  if (failed(writeFile(input, loc, object)) ||
+      failed(runLld(input, /*isShared=*/true, output, loc)))
+    return failure();
+  auto linked = llvm::MemoryBuffer::getFile(output);
+  if (!linked)
+    return emitError(loc, "cannot link: ") << linked.getError().message();
+  return (*linked)->getBuffer().str();
+}
+
 /// Copies the file `linked` to `path`, with the weights in place of their stub.
 static LogicalResult addWeights(const Model &model, StringRef linked,
                                 StringRef path) {

@@ -12,6 +12,9 @@ namespace mlir::ingot {
 /// symbols that they define are local.
 FailureOr<SmallString<0>> joinObjects(ArrayRef<StringRef> parts, Location loc);
 
+/// Links an AMD GPU's `object` into the code object that its driver loads.
+FailureOr<std::string> linkCodeObject(StringRef object, Location loc);
+
 /// Links the object file `code` with the model's weights into a library, an
 /// object or a program at `path`.
 LogicalResult linkModel(const Model &model, StringRef code,

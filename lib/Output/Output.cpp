@@ -2,6 +2,7 @@
 
 #include "ingot/Output/Output.h"
 
+#include "DeviceOutput.h"
 #include "GpuRuntime.h"
 #include "Link.h"
 #include "ObjectCode.h"
@@ -118,6 +119,18 @@ static std::string describeInstructions(const Target &target, StringRef cpu) {
   return ("the instructions of " + cpu).str();
 }
 
+/// Assembly is the device's alone, so that its vendor's tools read it.
+static LogicalResult writeGpuListing(ModuleOp module, const Model &model,
+                                     const OutputOptions &options,
+                                     const DeviceOutput &device,
+                                     raw_ostream &os) {
+  os << device.listing;
+  if (options.kind == OutputKind::Assembly)
+    return success();
+  os << "\n; The host's module follows.\n\n";
+  return writeListing(module, model, options, os);
+}
+
 FailureOr<Report> ingot::writeOutput(ModuleOp module,
                                      const OutputOptions &options,
                                      StringRef path, Timer timer) {
@@ -125,16 +138,27 @@ FailureOr<Report> ingot::writeOutput(ModuleOp module,
   if (failed(model))
     return failure();
 
+  FailureOr<DeviceOutput> device = DeviceOutput();
+  if (model->target.isGpu()) {
+    TimingScope compiling = timer.nest("device code");
+    device = takeDeviceOutput(module, *model, options);
+    if (failed(device))
+      return failure();
+  }
+
   bool isListing =
       options.kind == OutputKind::Assembly || options.kind == OutputKind::LLVM;
   if (isListing) {
     TimingScope listing = timer.nest("listing");
     if (failed(writeFile(path, model->loc, [&](raw_ostream &os) {
+          if (model->target.isGpu())
+            return writeGpuListing(module, *model, options, *device, os);
           return writeListing(module, *model, options, os);
         })))
       return failure();
   }
 
+  model->deviceCode = device->image;
   Timer codeTimer = timer.nest("machine code");
   TimingScope compiling = codeTimer;
   FailureOr<ObjectCode> machineCode =
@@ -152,17 +176,17 @@ FailureOr<Report> ingot::writeOutput(ModuleOp module,
       failed(linkModel(*model, machineCode->bytes, options, path, timer)))
     return failure();
 
-  return Report{.target = model->target.name.str(),
-                .instructions =
-                    describeInstructions(model->target, options.cpu),
-                .kernels = model->kernels,
-                .dispatches = model->dispatches,
-                .fallbackKernels = model->fallbackKernels,
-                .codeBytes = countCodeBytes(*object),
-                .tableBytes = model->tableBytes,
-                .weightBytes = countWeightBytes(*model),
-                .stackBytes = machineCode->stackBytes,
-                .arenaBytes = model->arenaFixedBytes +
-                              kReportedWorkers * model->arenaWorkerBytes,
-                .usesAllocator = model->needsAllocator};
+  return Report{
+      .target = model->target.name.str(),
+      .instructions = describeInstructions(model->target, options.cpu),
+      .kernels = model->kernels,
+      .dispatches = model->dispatches,
+      .fallbackKernels = model->fallbackKernels,
+      .codeBytes = countCodeBytes(*object) + std::ssize(device->image),
+      .tableBytes = model->tableBytes,
+      .weightBytes = countWeightBytes(*model),
+      .stackBytes = machineCode->stackBytes,
+      .arenaBytes =
+          model->arenaFixedBytes + kReportedWorkers * model->arenaWorkerBytes,
+      .usesAllocator = model->needsAllocator};
 }
