@@ -1,12 +1,22 @@
 ingot_library(GpuTile
+  AttentionByMma.cpp
+  AttentionByScalars.cpp
   BlockBuilder.cpp
   BlockFormulas.cpp
   BlockMemory.cpp
   GpuTilePass.cpp
   Index.cpp
+  NormStatistic.cpp
   ResultGrid.cpp
+  RowStatistic.cpp
+  RowWalk.cpp
+  SoftmaxStatistic.cpp
+  StagedTile.cpp
+  Team.cpp
   TileGpuAssembly.cpp
+  TileGpuAttention.cpp
   TileGpuBatch.cpp
   TileGpuElementwise.cpp
+  TileGpuRows.cpp
   TileGpuWindow.cpp
   LINK IngotTile)

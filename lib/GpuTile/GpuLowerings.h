@@ -27,6 +27,13 @@ LogicalResult tileGpuAssembly(BlockBuilder &b, const Assembly &assembly,
 LogicalResult tileGpuWindow(BlockBuilder &b, const Nest &nest,
                             ScheduleAttr schedule);
 
+/// Tiles a softmax, a norm, or a reduction whose threads share their results.
+LogicalResult tileGpuRows(BlockBuilder &b, const Nest &nest,
+                          ScheduleAttr schedule);
+
+LogicalResult tileGpuAttention(BlockBuilder &b, const Nest &nest,
+                               ScheduleAttr schedule);
+
 LogicalResult tileGpuBatch(BlockBuilder &b, BatchOp batch);
 
 } // namespace mlir::ingot

@@ -26,6 +26,10 @@ static LogicalResult tileGpuNest(BlockBuilder &b, const Nest &nest,
     return tileGpuElementwise(b, nest, schedule);
   case KernelKind::Window:
     return tileGpuWindow(b, nest, schedule);
+  case KernelKind::Row:
+    return tileGpuRows(b, nest, schedule);
+  case KernelKind::Attention:
+    return tileGpuAttention(b, nest, schedule);
   default:
     return failure();
   }

@@ -6,4 +6,4 @@ ingot_library(Split
   SplitReductions.cpp
   SplitRows.cpp
   SplitSums.cpp
-  LINK IngotFuse)
+  LINK IngotFuse IngotTarget)

@@ -139,14 +139,18 @@ OpFoldResult Chunking::buildCondition(OpBuilder &b, Location loc) const {
 }
 
 OpFoldResult Chunking::buildNumChunks(OpBuilder &b, Location loc) const {
+  // A dynamic number of rows counts as one, so a row is cut alike in any batch.
+  int64_t most = options.maxChunks;
+  if (options.enoughChunks > 0)
+    most = std::clamp(options.enoughChunks * columns /
+                          std::max<int64_t>(rows.getFactor(), 1),
+                      std::min(kMinChunks, most), most);
   if (length.isStatic())
-    return b.getIndexAttr(
-        std::min(length.getFactor() / options.chunk, options.maxChunks));
+    return b.getIndexAttr(std::min(length.getFactor() / options.chunk, most));
   Value whole = length.buildValue(b, loc);
   Value chunks = arith::DivUIOp::create(
       b, loc, whole, Extent(options.chunk).buildValue(b, loc));
-  return arith::MinUIOp::create(b, loc, chunks,
-                                Extent(options.maxChunks).buildValue(b, loc))
+  return arith::MinUIOp::create(b, loc, chunks, Extent(most).buildValue(b, loc))
       .getResult();
 }
 

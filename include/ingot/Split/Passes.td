@@ -57,6 +57,10 @@ def SplitReductionsPass
     The choice follows from the shape and the options alone. Where dynamic sizes
     decide it, an `scf.if` holds both the new groups and the original. A group
     that has a schedule stays as it is.
+
+    For a GPU a task is a block, and an option that is not given has another
+    default: `chunk=4096 max-chunks=512 enough-rows=256 enough-chunks=2048
+    cache-bytes=524288`.
   }];
   let options = [
     Option<"chunk", "chunk", "int64_t", "16384",
@@ -65,6 +69,8 @@ def SplitReductionsPass
            "The most chunks in a row of a softmax or a norm, or of static length">,
     Option<"enoughRows", "enough-rows", "int64_t", "16",
            "How many rows keep all threads busy">,
+    Option<"enoughChunks", "enough-chunks", "int64_t", "0",
+           "How many chunks all rows of a softmax or a norm need together; 0 for no limit">,
     Option<"cacheBytes", "cache-bytes", "int64_t", "2097152",
            "The largest row that stays in cache between passes">
   ];

@@ -6,5 +6,7 @@ using namespace mlir;
 using namespace mlir::ingot;
 
 Schedule ingot::scheduleGpuReduction(const Nest &nest, const Target &target) {
+  if (std::optional<Schedule> rows = scheduleGpuReducedRows(nest))
+    return *rows;
   return scheduleGpuWindow(nest, target);
 }

@@ -15,8 +15,12 @@ Schedule scheduleGpuElementwise(const Nest &nest, const Target &target);
 Schedule scheduleGpuAssembly(const Assembly &assembly, const Target &target);
 Schedule scheduleGpuBatch(BatchOp batch, const Target &target);
 
-/// Schedules a softmax, a norm, or a reduction whose threads lie along `row`.
+/// Schedules a softmax, a norm or a summarize along the loop `row`.
 Schedule scheduleGpuRows(const Nest &nest, int64_t row, const Target &target);
+
+/// Schedules a reduction in which a team of threads shares each result, if that
+/// beats a thread for each.
+std::optional<Schedule> scheduleGpuReducedRows(const Nest &nest);
 
 /// Schedules a reduction as a contraction, a window or rows.
 Schedule scheduleGpuReduction(const Nest &nest, const Target &target);
