@@ -77,10 +77,14 @@ LogicalResult ViewOp::verify() {
   int64_t last = first;
   for (auto [size, stride] : llvm::zip(getStaticSizes(), getStaticStrides()))
     (stride < 0 ? first : last) += (size - 1) * stride;
-  if (first < 0 || last >= source.getNumElements())
+  SmallVector<int64_t> stored(source.getShape());
+  if (auto panels = dyn_cast_if_present<PanelsAttr>(source.getEncoding());
+      panels && !stored.empty())
+    stored.back() = llvm::alignTo(stored.back(), panels.getWidth());
+  int64_t count = ShapedType::getNumElements(stored);
+  if (first < 0 || last >= count)
     return emitOpError("expected positions within the source's ")
-           << source.getNumElements() << " elements, found " << first << " to "
-           << last;
+           << count << " elements, found " << first << " to " << last;
   return success();
 }
 

@@ -12,5 +12,6 @@ ingot_library(Schedule
   ScheduleBatch.cpp
   ScheduleReduction.cpp
   ScheduleStreaming.cpp
+  TiedWeights.cpp
   VectorDemand.cpp
-  LINK IngotNest IngotTarget)
+  LINK IngotNest IngotNormalize IngotTarget)

@@ -1,6 +1,7 @@
 //===- PackWeights.cpp - Lay weights out in panels ------------------------===//
 
 #include "Schedules.h"
+#include "TiedWeights.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
@@ -118,6 +119,9 @@ static void packWeights(FusedOp fused) {
 
 namespace {
 struct PackWeightsPass : ingot::impl::PackWeightsPassBase<PackWeightsPass> {
-  void runOnOperation() override { getOperation().walk(packWeights); }
+  void runOnOperation() override {
+    getOperation().walk(packWeights);
+    shareTiedWeights(getOperation());
+  }
 };
 } // namespace

@@ -22,6 +22,10 @@ def PackWeightsPass : Pass<"ingot-pack-weights", "::mlir::func::FuncOp"> {
     A weight that a scheduled contraction loads as vectors is replaced by one
     with the `#ingot.panels` encoding, so that the inner loop reads consecutive
     addresses. No bytes move until the output is written.
+
+    If the weight is the transpose of a table that is otherwise only looked up by
+    rows, as tied embeddings are, the lookups read the panels too, through a view
+    of their storage. The table is then stored once.
   }];
   let dependentDialects = ["::mlir::ingot::IngotDialect"];
 }
