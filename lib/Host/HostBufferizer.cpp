@@ -99,6 +99,12 @@ LogicalResult HostBufferizer::convert(cf::AssertOp op) {
   return success();
 }
 
+/// Returns whether `op` is in the body of a loop that carries `tensor`.
+static bool isCarriedInto(Operation *op, Value tensor) {
+  auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
+  return loop && llvm::is_contained(loop.getRegionIterArgs(), tensor);
+}
+
 LogicalResult HostBufferizer::convert(DispatchOp op) {
   if (op.getNumResults() != op.getOutputs().size())
     return op.emitOpError("expected only tensors as destinations");
@@ -109,7 +115,15 @@ LogicalResult HostBufferizer::convert(DispatchOp op) {
   for (auto [result, output] :
        llvm::zip_equal(op.getResults(), op.getOutputs())) {
     buffers.copyShape(result, output);
-    outputs.push_back(buffers.define(b, result));
+    if (!isCarriedInto(op, output)) {
+      outputs.push_back(buffers.define(b, result));
+      continue;
+    }
+    if (llvm::count_if(output.getUsers(),
+                       std::not_fn(llvm::IsaPred<tensor::DimOp>)) > 1)
+      return op.emitOpError("updates a carried tensor that has another reader");
+    buffers.alias(result, output);
+    outputs.push_back(buffers.get(b, output));
   }
   DispatchOp::create(b, op.getLoc(), TypeRange(), op.getKernel(),
                      scalars.lookupOrNull(Value(op.getTasks())), inputs,

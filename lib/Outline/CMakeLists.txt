@@ -1,4 +1,5 @@
 ingot_library(Outline
   Constants.cpp
+  InPlace.cpp
   Outline.cpp
   LINK IngotAnalysis)

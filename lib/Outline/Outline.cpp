@@ -1,6 +1,7 @@
 //===- Outline.cpp - Kernels become distinct functions --------------------===//
 
 #include "Constants.h"
+#include "InPlace.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Outline/Passes.h"
@@ -79,10 +80,10 @@ Value KernelOutliner::captureExtent(const Extent &extent) {
 
 Value KernelOutliner::captureFlat(Value tensor) {
   Value &argument = flatTensors[tensor];
-  auto type = cast<RankedTensorType>(tensor.getType());
   if (!argument)
-    argument = addArgument(
-        tensor, type.getEncoding() ? type : type.clone(ShapedType::kDynamic));
+    argument = addArgument(tensor,
+                           RankedTensorType::get(ShapedType::kDynamic,
+                                                 getElementTypeOrSelf(tensor)));
   return argument;
 }
 
@@ -90,13 +91,15 @@ Value KernelOutliner::captureFlat(Value tensor) {
 Value KernelOutliner::capture(OpOperand &use) {
   Value value = use.get();
   auto type = dyn_cast<RankedTensorType>(value.getType());
-  if (type && (type.getEncoding() || isa<ViewOp>(use.getOwner())))
+  if (isa<ViewOp>(use.getOwner()) && type)
     return captureFlat(value);
   if (Value known = captured.lookup(value))
     return known;
 
   Value result;
-  if (type) {
+  if (type && type.getEncoding()) {
+    result = addArgument(value, type);
+  } else if (type) {
     View view{captureFlat(value), {}, {}, {}};
     for (const Extent &size : getShape(value))
       view.sizes.push_back(size.isStatic() ? size
@@ -187,6 +190,8 @@ func::FuncOp KernelTable::intern(OwningOpRef<func::FuncOp> kernel) {
 
 /// Builds a destination for each result of `fused`.
 static FailureOr<SmallVector<Value>> buildDestinations(FusedOp fused) {
+  if (Value carried = makeInPlace(fused))
+    return SmallVector<Value>{carried};
   OpBuilder b(fused);
   SmallVector<Value> destinations;
   for (Value result : fused.getResults()) {

@@ -38,3 +38,20 @@ module {
     return
   }
 }
+
+// -----
+
+#x = #ingot.port<name = "x", type = tensor<8xf32>>
+module attributes {ingot.interface = #ingot.interface<inputs = [#x], outputs = [#x], dimensions = []>} {
+  func.func private @k(memref<?xf32>, memref<?xf32>)
+  func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+    %c1 = arith.constant 1 : index
+    %c8 = arith.constant 8 : index
+    %y = scf.for %i = %c1 to %c8 step %c1 iter_args(%a = %x) -> tensor<8xf32> {
+      // expected-error @below {{updates a carried tensor that has another reader}}
+      %next = ingot.dispatch @k ins(%a : tensor<8xf32>) outs(%a : tensor<8xf32>) -> tensor<8xf32>
+      scf.yield %next : tensor<8xf32>
+    }
+    return %y : tensor<8xf32>
+  }
+}

@@ -174,3 +174,28 @@ module attributes {ingot.interface = #ingot.interface<inputs = [#c], outputs = [
     return %y : tensor<4xf32>
   }
 }
+
+// -----
+
+// A destination that the loop carries is updated where it is.
+// CHECK-LABEL: func.func private @update(
+// CHECK-NEXT: func.func @main(
+// CHECK-SAME: %[[X:[a-z0-9_]+]]: memref<8xf32> {ingot.role = "input"}
+// CHECK-SAME: %[[Y:[a-z0-9_]+]]: memref<8xf32> {ingot.role = "output"}
+// CHECK: memref.copy %[[X]], %[[Y]]
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: ingot.dispatch @update ins(%{{.*}} : index) outs(%[[Y]] :
+// CHECK-NEXT: }
+#x = #ingot.port<name = "x", type = tensor<8xf32>>
+module attributes {ingot.interface = #ingot.interface<inputs = [#x], outputs = [#x], dimensions = []>} {
+  func.func private @update(index, memref<?xf32>)
+  func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+    %c1 = arith.constant 1 : index
+    %c8 = arith.constant 8 : index
+    %y = scf.for %i = %c1 to %c8 step %c1 iter_args(%a = %x) -> tensor<8xf32> {
+      %next = ingot.dispatch @update ins(%i : index) outs(%a : tensor<8xf32>) -> tensor<8xf32>
+      scf.yield %next : tensor<8xf32>
+    }
+    return %y : tensor<8xf32>
+  }
+}

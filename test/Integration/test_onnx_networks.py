@@ -123,6 +123,28 @@ def test_grouped_heads_read_the_cache_in_place(harness):
     assert "linalg.generic" not in raised_ir(model, harness.folder)
 
 
+def test_tied_embeddings_are_stored_once(harness):
+    text = """(int64[batch, tokens] ids) => (float[batch, tokens, 1001] y) {
+      e = Gather(words, ids)  x = LayerNormalization(e, gamma)
+      head = Transpose(words)  y = MatMul(x, head)
+    }"""
+    ids = [[0, 1000, 23, 24, -1], [511, 512, 999, 63, 64]]
+    model = build(text, words=(1001, 40), gamma=(40,))
+    report = check(harness, model, [{"batch": 2, "tokens": 5, "ids": ids}])
+    assert report["fallback_kernels"] == 0
+    assert report["weight_bytes"] < 1.2 * 1001 * 40 * 4
+
+
+def test_a_recurrence_stacks_its_results_in_place(harness):
+    """The second loop's length depends on data, so its stack is on the heap."""
+    text = """(float[time, 1, 5] x, bool[time] kept) => (float[] y, float[] z) {
+      y = GRU<hidden_size = 9>(x, w, r)
+      some = Compress<axis = 0>(x, kept)  z = GRU<hidden_size = 9>(some, w, r)
+    }"""
+    model = build(text, w=(1, 27, 5), r=(1, 27, 9))
+    check(harness, model, [{"time": 1, "kept": [True]}, {"time": 50}])
+
+
 def test_convolutions_need_no_transposes(harness):
     filters = {"w1": (16, 3, 3, 3), "w2": (16, 1, 3, 3), "w3": (16, 16, 1, 1), "w4": (10, 16)}
     statistics = {"mean": (16,), "variance": np.linspace(0.5, 2, 16, dtype="f")}

@@ -85,3 +85,33 @@ func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
   } : tensor<8xf32>
   return %1 : tensor<8xf32>
 }
+
+// -----
+
+// The first insertion is in place. The second's tensor has another reader.
+// CHECK-LABEL: func.func @stacks(
+// CHECK: iter_args(%[[A:[a-z0-9]+]] = %{{.*}}, %[[B:[a-z0-9]+]] = %{{.*}}, %{{.*}} = %{{.*}})
+// CHECK: ingot.dispatch @assembly_0 {{.*}} outs(%[[A]] :
+// CHECK: %[[NEW:.*]] = tensor.empty()
+// CHECK: ingot.dispatch @assembly_1 ins({{.*}}%[[B]]{{.*}}) outs(%[[NEW]] :
+// CHECK: func.func private @assembly_0(
+// CHECK: %[[EMPTY:.*]] = tensor.empty()
+// CHECK: tensor.insert_slice %{{.*}} into %[[EMPTY]]
+func.func @stacks(%row: tensor<1x8xf32>, %start: tensor<9x8xf32>) -> (tensor<9x8xf32>, tensor<9x8xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c9 = arith.constant 9 : index
+  %y:3 = scf.for %i = %c0 to %c9 step %c1 iter_args(%a = %start, %b = %start, %old = %start)
+      -> (tensor<9x8xf32>, tensor<9x8xf32>, tensor<9x8xf32>) {
+    %next_a = ingot.fused schedule <kind = assembly, lanes = 8, task_columns = 8> {
+      %0 = tensor.insert_slice %row into %a[%i, 0] [1, 8] [1, 1] : tensor<1x8xf32> into tensor<9x8xf32>
+      ingot.yield %0 : tensor<9x8xf32>
+    } : tensor<9x8xf32>
+    %next_b = ingot.fused schedule <kind = assembly, lanes = 8, task_columns = 8> {
+      %0 = tensor.insert_slice %row into %b[%i, 0] [1, 8] [1, 1] : tensor<1x8xf32> into tensor<9x8xf32>
+      ingot.yield %0 : tensor<9x8xf32>
+    } : tensor<9x8xf32>
+    scf.yield %next_a, %next_b, %b : tensor<9x8xf32>, tensor<9x8xf32>, tensor<9x8xf32>
+  }
+  return %y#0, %y#2 : tensor<9x8xf32>, tensor<9x8xf32>
+}

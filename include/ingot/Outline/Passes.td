@@ -13,6 +13,10 @@ def OutlinePass : Pass<"ingot-outline", "::mlir::ModuleOp"> {
     differ only in their data give the same function, and only one is kept. Where
     elementwise or row kernels differ only in constant terms and factors, those
     become arguments too. The schedule becomes the function's `ingot.kernel` attribute.
+
+    An assembly that inserts into a tensor that its `scf.for` carries, and that
+    nothing else reads, takes that tensor for its destination and writes only what
+    it inserts. So a loop that stacks its results takes linear time.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
