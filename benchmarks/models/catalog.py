@@ -36,6 +36,8 @@ class Model:
     """A decoder's layers, key heads, and the width of a head."""
     traced: bool = False
     """Whether to use PyTorch's older exporter."""
+    attention: str | None = None
+    """Which of the implementations in `transformers`, if not the default."""
     quantizes: str | None = None
     """The name of the model that this one approximates."""
 
@@ -104,7 +106,7 @@ _PUBLISHED = [
 _OTHERS = [
     Model("roberta", "text", "RobertaModel", "FacebookAI/roberta-base"),
     Model("mpnet", "text", "MPNetModel", "sentence-transformers/all-mpnet-base-v2"),
-    Model("t5-small", "text", "T5EncoderModel", "google-t5/t5-small"),
+    Model("t5-small", "text", "T5EncoderModel", "google-t5/t5-small", attention="eager"),
     Model("dinov2", "image", "Dinov2Model", "facebook/dinov2-small"),
     Model("detr", "image", "DetrForObjectDetection", "facebook/detr-resnet-50"),
     Model("wav2vec2", "waveform", "Wav2Vec2ForCTC", "facebook/wav2vec2-base-960h"),

@@ -67,10 +67,19 @@ def _sizes(model: Model) -> list[Size]:
     return [Size(1, 128), Size(2, 37), *extremes]
 
 
+def _inputs(model: Model, size: Size, call: Call) -> dict[str, Array]:
+    """A cache is one that the model wrote. On noise, no two f32 runtimes agree closely."""
+    inputs = model.inputs(size)
+    if size.past:
+        _, *cache = call(model.inputs(Size(size.batch, size.past)))
+        inputs.update(zip(list(inputs)[2:], cache, strict=True))
+    return inputs
+
+
 def compare_outputs(model: Model, ours: Call, theirs: Call) -> Finding:
     errors = [
         np.abs(x - y).max() / np.abs(y).max() if x.shape == y.shape else np.inf
-        for inputs in map(model.inputs, _sizes(model))
+        for inputs in (_inputs(model, size, theirs) for size in _sizes(model))
         for x, y in zip(ours(inputs), theirs(inputs), strict=True)
     ]
     error = np.max(errors)

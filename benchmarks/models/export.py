@@ -55,7 +55,9 @@ def _load(model: Model, example: tuple[Any, ...]) -> Any:
     architecture = getattr(transformers, model.source)
     if model.repository is None:
         return _seeded(architecture, example)
-    network = architecture.from_pretrained(model.repository, dtype=torch.float32)
+    network = architecture.from_pretrained(
+        model.repository, dtype=torch.float32, attn_implementation=model.attention
+    )
     network.config.use_cache = False
     return network.encoder if model.task == "spectrogram" else network
 
