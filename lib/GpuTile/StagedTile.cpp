@@ -3,6 +3,8 @@
 #include "StagedTile.h"
 
 #include "ingot/Dialect/Weights.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <numeric>
@@ -59,26 +61,38 @@ SmallVector<StagedTile::Place> StagedTile::getPlaces() const {
 
 Scalars StagedTile::fetch(ArrayRef<Index> origin) const {
   Indices ends = b.getSizes(nest, {rows.loop, columns.loop});
+  auto type = VectorType::get(lanes, getElementTypeOrSelf(access.source));
   Scalars share;
   for (const Place &place : getPlaces()) {
-    Run run{Indices(origin), columns.loop, lanes, place.guard, {}};
+    Run run{Indices(origin), columns.loop, lanes, {}, {}};
     Index row = run.at[rows.loop] = origin[rows.loop] + place.row;
     Index column = run.at[columns.loop] = origin[columns.loop] + place.column;
-    run.guard = b.both(run.guard, b.isLess(row, ends[0]));
-    run.guard = b.both(run.guard, b.isLess(column, ends[1]));
+    Value guard = b.both(place.guard, b.isLess(row, ends[0]));
+    guard = b.both(guard, b.isLess(column, ends[1]));
     if (ends[1].getMultiple() % lanes != 0)
       run.left = ends[1] - column;
-    share.append(b.load(access, run));
+    // To take narrow elements apart here would be to wait for them.
+    share.append(b.choose(
+        guard,
+        [&]() -> Scalars {
+          return {vector::FromElementsOp::create(b, type, b.load(access, run))};
+        },
+        [&]() -> Scalars {
+          return {arith::ConstantOp::create(b, b.getZeroAttr(type))};
+        }));
   }
   return share;
 }
 
 void StagedTile::deposit(ValueRange share) const {
-  for (const Place &place : getPlaces()) {
+  SmallVector<Place> places = getPlaces();
+  for (size_t index : llvm::seq(places.size())) {
+    const Place &place = places[index];
     Scalars elements;
-    for (Value element : share.take_front(lanes))
-      elements.push_back(b.convertFloat(element, getElementTypeOrSelf(buffer)));
-    share = share.drop_front(lanes);
+    for (int64_t lane : llvm::seq(lanes))
+      elements.push_back(
+          b.convertFloat(vector::ExtractOp::create(b, share[index], lane),
+                         getElementTypeOrSelf(buffer)));
     b.addIf(place.guard, [&] {
       b.storeAt(buffer, place.row * pitch + place.column, elements);
     });

@@ -20,7 +20,8 @@ public:
   StagedTile(BlockBuilder &b, const Nest &nest, const Access &access, Side rows,
              Side columns, Value buffer, int64_t pitch);
 
-  /// Loads the thread's share of the tile that starts at `origin`.
+  /// Loads the thread's share of the tile that starts at `origin`, as a vector
+  /// for each access.
   Scalars fetch(ArrayRef<Index> origin) const;
   void deposit(ValueRange share) const;
 

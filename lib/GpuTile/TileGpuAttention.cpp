@@ -202,7 +202,13 @@ OnlineAttention::State OnlineAttention::takeStep(const Index &firstKey,
   products->postWeights(weights);
   valueTile.deposit(values);
   if (tiles.holdsWholeDepth(nest))
-    state.nextKeys = keyTile.fetch(getOrigin(firstKey + tiles.keys));
+    state.nextKeys = b.choose(
+        b.isLess(firstKey + tiles.keys, numKeys),
+        [&] {
+          Index next = firstKey + tiles.keys;
+          return keyTile.fetch(getOrigin(next.within(0, firstKey.getHigh())));
+        },
+        [&] { return state.nextKeys; });
   b.addBarrier();
   // Each step's sums start from zero, which blocks the sum over many keys.
   for (auto [index, sum] : llvm::enumerate(products->weighValues()))

@@ -4,6 +4,7 @@
 #include "Replacement.h"
 #include "ingot/Fuse/NestWriter.h"
 #include "ingot/Split/Passes.h"
+#include "ingot/Target/Target.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -19,7 +20,8 @@ using namespace mlir;
 using namespace mlir::ingot;
 
 namespace {
-/// Builds the attention of the first query as three groups.
+/// Builds an attention as three groups. Of a dynamic number of queries, it
+/// takes only the first.
 class AttentionSplitter {
 public:
   AttentionSplitter(OpBuilder &b, const Nest &nest)
@@ -29,7 +31,8 @@ public:
   FusedOp build();
 
 private:
-  /// Returns the batch's loops, and then one for each of `roles`.
+  /// Returns the loops of the batch and of any queries beyond the first, and
+  /// then one for each of `roles`.
   SmallVector<int64_t> getLoops(ArrayRef<Role> roles) const;
 
   /// Returns the sum of products along the last of `loops`, which belong to the
@@ -62,6 +65,9 @@ static Value convertScalar(ScalarCode &code, Value scalar, Type type) {
 
 SmallVector<int64_t> AttentionSplitter::getLoops(ArrayRef<Role> roles) const {
   SmallVector<int64_t> loops = nest.getLoops(Role::Parallel);
+  int64_t query = nest.getLoops(Role::Query).front();
+  if (nest.loops[query].extent.getFactor() > 1)
+    loops.push_back(query);
   for (Role role : roles)
     loops.push_back(nest.getLoops(role).front());
   return loops;
@@ -145,18 +151,39 @@ FusedOp AttentionSplitter::build() {
   });
 }
 
-static bool splitAttention(FusedOp fused, const Nest &nest) {
+/// Returns whether a GPU's attention kernel would have few blocks, each with a
+/// long walk over the keys.
+static bool starvesGpu(const Nest &nest, const Extent &queries,
+                       const Extent &keys) {
+  // More scores than this for each key would be a large share of the traffic.
+  constexpr int64_t kFewQueries = 16;
+  // In tiles of four queries, these make a block for half the multiprocessors.
+  constexpr int64_t kFewRows = 256;
+  // A block's steps over these take longer than the further launches.
+  constexpr int64_t kManyKeys = 2048;
+  Extent rows =
+      product(nest.getExtents(nest.getLoops(Role::Parallel))) * queries;
+  return rows.isStatic() && rows.getFactor() <= kFewRows &&
+         queries.getFactor() <= kFewQueries && keys.getFactor() >= kManyKeys;
+}
+
+static bool splitAttention(FusedOp fused, const Nest &nest,
+                           const Target &target) {
   if (!isa_and_present<AttentionOp>(nest.anchor))
     return false;
   const Extent &queries = nest.loops[nest.getLoops(Role::Query).front()].extent;
   const Extent &keys = nest.loops[nest.getLoops(Role::Key).front()].extent;
   // With as many queries as keys, one query is next to no work.
-  if (queries.getFactor() != 1 || queries == keys)
+  bool mayBeOne = queries.getFactor() == 1 && queries != keys;
+  if (!mayBeOne && !(target.isGpu() && queries.getFactor() > 1 &&
+                     starvesGpu(nest, queries, keys)))
     return false;
   Location loc = fused.getLoc();
   return replaceGroup(
       fused,
-      [&](OpBuilder &b) {
+      [&](OpBuilder &b) -> OpFoldResult {
+        if (queries.isStatic())
+          return b.getBoolAttr(true);
         Value count = queries.buildValue(b, loc);
         return getAsOpFoldResult(
             b.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::eq, count,
@@ -169,7 +196,12 @@ namespace {
 struct SplitAttentionPass
     : ingot::impl::SplitAttentionPassBase<SplitAttentionPass> {
   void runOnOperation() override {
-    visitGroups(getOperation(), splitAttention);
+    FailureOr<Target> target = Target::of(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    visitGroups(getOperation(), [&](FusedOp fused, const Nest &nest) {
+      return splitAttention(fused, nest, *target);
+    });
   }
 };
 } // namespace

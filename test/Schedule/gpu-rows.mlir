@@ -1,4 +1,5 @@
-// RUN: ingot-opt %s --split-input-file --ingot-fuse --ingot-split-reductions --ingot-schedule | FileCheck %s
+// RUN: ingot-opt %s --split-input-file --ingot-normalize --ingot-fuse --ingot-split-reductions --ingot-schedule \
+// RUN:   | FileCheck %s
 
 // Few lanes for a short row, a subgroup for a longer one, and then a block.
 // CHECK-LABEL: module @teams
@@ -69,5 +70,28 @@ module @attention attributes {ingot.target = "cuda"} {
       ingot.yield %product : f32
     } : tensor<16x2048x64xf32>, tensor<16x2048x64xf32>, tensor<16x2048x64xf32> -> tensor<16x2048x64xf32>
     return %0, %1 : tensor<4x384x32xf32>, tensor<16x2048x64xf32>
+  }
+}
+
+// -----
+
+// A matrix-vector product has a team for each row. A vector-matrix product has
+// its teams side by side. With many results, each takes one thread.
+// CHECK-LABEL: module @reductions
+// CHECK: <kind = row, vector_loop = 1, lanes = 4, vectors = 4, task_rows = 2, threads = 128>
+// CHECK: <kind = row, vector_loop = 0, lanes = 4, vectors = 4, task_rows = 8, threads = 1024>
+// CHECK: <kind = window,
+module @reductions attributes {ingot.target = "cuda"} {
+  func.func @main(%w: tensor<4096x1024xf32>, %x: tensor<1024xf32>, %v: tensor<2048x4096xf32>, %y: tensor<2048xf32>,
+                  %z: tensor<64x262144xf32>) -> (tensor<4096xf32>, tensor<4096xf32>, tensor<262144xf32>) {
+    %zero = arith.constant 0.0 : f32
+    %few = tensor.empty() : tensor<4096xf32>
+    %many = tensor.empty() : tensor<262144xf32>
+    %a = linalg.fill ins(%zero : f32) outs(%few : tensor<4096xf32>) -> tensor<4096xf32>
+    %b = linalg.fill ins(%zero : f32) outs(%many : tensor<262144xf32>) -> tensor<262144xf32>
+    %0 = linalg.matvec ins(%w, %x : tensor<4096x1024xf32>, tensor<1024xf32>) outs(%a : tensor<4096xf32>) -> tensor<4096xf32>
+    %1 = linalg.vecmat ins(%y, %v : tensor<2048xf32>, tensor<2048x4096xf32>) outs(%a : tensor<4096xf32>) -> tensor<4096xf32>
+    %2 = linalg.reduce { arith.addf } ins(%z : tensor<64x262144xf32>) outs(%b : tensor<262144xf32>) dimensions = [0]
+    return %0, %1, %2 : tensor<4096xf32>, tensor<4096xf32>, tensor<262144xf32>
   }
 }

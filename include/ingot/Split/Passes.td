@@ -16,6 +16,10 @@ def SplitAttentionPass : Pass<"ingot-split-attention", "::mlir::func::FuncOp"> {
     If the number of queries is dynamic, and not that of the keys, an `scf.if`
     chooses between those and the original.
 
+    On a GPU the kernel takes a block for each tile of queries. So the same split
+    also applies to a few queries with thousands of keys, which would leave most
+    of the device idle for long.
+
     ```mlir
     %s = ingot.fused { linalg.generic ... ins(%q, %k) } : tensor<8x512xf32>
     %p = ingot.fused { ingot.softmax %s axis 1 } : tensor<8x512xf32>
@@ -59,8 +63,9 @@ def SplitReductionsPass
     that has a schedule stays as it is.
 
     For a GPU a task is a block, and an option that is not given has another
-    default: `chunk=4096 max-chunks=512 enough-rows=256 enough-chunks=2048
-    cache-bytes=524288`.
+    default. A softmax or a norm takes `chunk=4096 max-chunks=512 enough-rows=256
+    enough-chunks=2048 cache-bytes=524288`, and any other reduction
+    `max-chunks=512 enough-rows=64`.
   }];
   let options = [
     Option<"chunk", "chunk", "int64_t", "16384",

@@ -142,7 +142,7 @@ chooseAttentionTiles(const Nest &nest, QueryTile tile, Type element,
       return std::nullopt;
   }
 
-  // A narrow element takes a whole register on its way.
+  // A narrow element counts double, as `mma.sync` has more sums to hold.
   auto isTooLarge = [&] {
     return failed(tiles.fitDepth(nest, target)) ||
            tiles.depth < getHeadSize(nest, Role::Depth) ||
