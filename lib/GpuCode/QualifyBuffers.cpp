@@ -45,13 +45,18 @@ struct GpuQualifyBuffersPass
     : ingot::impl::GpuQualifyBuffersPassBase<GpuQualifyBuffersPass> {
   void runOnOperation() override {
     func::FuncOp kernel = getOperation();
-    if (!getIngotDialect(&getContext()).getKernelAttrHelper().getAttr(kernel))
+    ScheduleAttr schedule =
+        getIngotDialect(&getContext()).getKernelAttrHelper().getAttr(kernel);
+    if (!schedule)
       return;
     FailureOr<Target> target = Target::of(kernel);
     if (failed(target))
       return signalPassFailure();
     numberAddressSpaces(kernel);
 
+    // Threads of a generic kernel may overwrite each other's elements, and LLVM
+    // would move a store with no aliases past the barrier between them.
+    bool writesOnce = schedule.getKind() != KernelKind::Generic;
     Builder b(kernel);
     for (BlockArgument buffer : kernel.getArguments()) {
       if (!isa<MemRefType>(buffer.getType()))
@@ -59,7 +64,7 @@ struct GpuQualifyBuffersPass
       kernel.setArgAttr(buffer.getArgNumber(),
                         LLVM::LLVMDialect::getAlignAttrName(),
                         b.getI64IntegerAttr(target->vectorBytes));
-      if (!mayAccess<MemoryEffects::Read>(buffer) ||
+      if ((writesOnce && !mayAccess<MemoryEffects::Read>(buffer)) ||
           !mayAccess<MemoryEffects::Write>(buffer))
         kernel.setArgAttr(buffer.getArgNumber(),
                           LLVM::LLVMDialect::getNoAliasAttrName(),

@@ -5,12 +5,15 @@ ingot_library(GpuTile
   BlockFormulas.cpp
   BlockMemory.cpp
   GpuTilePass.cpp
+  IndependentLoops.cpp
   Index.cpp
+  LoopSpreader.cpp
   NormStatistic.cpp
   ResultGrid.cpp
   RowStatistic.cpp
   RowWalk.cpp
   SoftmaxStatistic.cpp
+  SpreadLoopsPass.cpp
   StagedTile.cpp
   Team.cpp
   TileGpuAssembly.cpp

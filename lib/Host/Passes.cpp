@@ -15,11 +15,14 @@
 
 using namespace mlir;
 
-void ingot::addPlanPasses(OpPassManager &pm, bool poisonArena) {
+void ingot::addHostBufferPasses(OpPassManager &pm) {
   pm.addPass(createSymbolDCEPass());
   // Sizes are compared as values, both here and in the arena.
   pm.addNestedPass<func::FuncOp>(createMergeDuplicatesPass());
   pm.addPass(createBufferizeHostPass());
+}
+
+void ingot::addPlanPasses(OpPassManager &pm, bool poisonArena) {
   pm.addPass(createDistributeTasksPass());
   pm.addPass(createHoistScratchPass());
   pm.addPass(createAddStatusPass());

@@ -101,6 +101,11 @@ static constexpr StagePasses kStages[] = {
      }},
     {{"plan", "the host function dispatches tables of kernels over one arena"},
      [](OpPassManager &pm, const PipelineOptions &options) {
+       addHostBufferPasses(pm);
+       if (isForGpu(options)) {
+         pm.addPass(createHoistScratchPass());
+         pm.addPass(createGpuSpreadLoopsPass());
+       }
        addPlanPasses(pm, options.poisonArena);
      }},
     {{"vectorize", "register tiles are vector ops"},

@@ -11,7 +11,10 @@ namespace mlir::ingot {
 #define GEN_PASS_REGISTRATION
 #include "ingot/Host/Passes.h.inc"
 
-/// Adds the passes that give every tensor of `@main` its place in memory, and
+/// Adds the passes that give every tensor of `@main` a buffer.
+void addHostBufferPasses(OpPassManager &pm);
+
+/// Adds the passes that give every buffer of `@main` its place in memory, and
 /// make every kernel a function of a range of tasks. `poisonArena` leaves gaps
 /// between buffers.
 void addPlanPasses(OpPassManager &pm, bool poisonArena);
