@@ -121,14 +121,16 @@ static LogicalResult checkNesting(Operation *op, int depth = 0) {
   return success();
 }
 
-OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context,
-                                       ArrayRef<std::string> dimensions) {
+OwningOpRef<ModuleOp>
+ingot::loadModel(StringRef path, MLIRContext &context,
+                 ArrayRef<std::string> dimensions,
+                 SmallVectorImpl<std::string> *externalData) {
   std::unique_ptr<MemoryBuffer> file =
       readModelFile(path, FileLineColLoc::get(&context, path, 0, 0));
   if (!file)
     return nullptr;
   if (isOnnx(path, *file))
-    return importOnnx(std::move(file), path, dimensions, context);
+    return importOnnx(std::move(file), path, dimensions, context, externalData);
   // A pipe has no folder, so its weights files are in the current one.
   if (llvm::sys::fs::is_regular_file(path))
     getIngotDialect(&context).getWeightFiles().setDirectory(

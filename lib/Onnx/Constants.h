@@ -23,6 +23,9 @@ public:
 
   Tensor build(TensorBuilder &b, const proto::Tensor &tensor);
 
+  /// Returns the locations of the external data that has been read.
+  auto getExternalLocations() const { return externalFiles.keys(); }
+
 private:
   File openExternal(StringRef location);
   std::pair<File, StringRef> getBytes(const proto::Tensor &tensor,

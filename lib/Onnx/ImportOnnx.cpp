@@ -47,7 +47,8 @@ static void buildGraph(TensorBuilder &b, EntryBuilder &entry, Import &import) {
 
 OwningOpRef<ModuleOp>
 ingot::importOnnx(std::unique_ptr<llvm::MemoryBuffer> file, StringRef path,
-                  ArrayRef<std::string> dimensions, MLIRContext &context) {
+                  ArrayRef<std::string> dimensions, MLIRContext &context,
+                  SmallVectorImpl<std::string> *externalData) {
   MappedFile shared = std::move(file);
   return buildModel(
       path, dimensions, context, [&](TensorBuilder &b, EntryBuilder &entry) {
@@ -55,5 +56,8 @@ ingot::importOnnx(std::unique_ptr<llvm::MemoryBuffer> file, StringRef path,
         checkOps(model);
         Import import{model, Constants(shared, path)};
         buildGraph(b, entry, import);
+        if (externalData)
+          for (StringRef location : import.constants.getExternalLocations())
+            externalData->push_back(location.str());
       });
 }

@@ -1,10 +1,10 @@
 //===- Compile.cpp - The compile command ----------------------------------===//
 
 #include "Compiler.h"
+#include "Sources.h"
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Runtime/Error.h"
 #include "ingot/Runtime/StagedFiles.h"
-#include "mlir/IR/AttrTypeSubElements.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -31,6 +31,7 @@ struct CompileRequest : CompileOptions {
   std::string modelPath;
   std::string outputPath;
   std::string reportPath;
+  std::string depfilePath;
   std::optional<OutputKind> kind;
 };
 } // namespace
@@ -87,6 +88,9 @@ static void addOutputOptions(runtime::CommandLine &commandLine,
   commandLine.add(
       "--report", "FILE.json", "Write the counts of kernels and bytes.",
       [&](const std::string &value) { request.reportPath = value; });
+  commandLine.add(
+      "--depfile", "FILE.d", "Write a Make rule that lists the model's files.",
+      [&](const std::string &value) { request.depfilePath = value; });
   commandLine.add("--stop-after", "STAGE",
                   "Write the IR after STAGE to OUT, and its weights beside it. "
                   "ingot-opt reads that IR, and ingot compile resumes from it.",
@@ -111,18 +115,6 @@ static std::string stageFile(runtime::StagedFiles &files,
   std::string temporary = files.add(path);
   llvm::sys::RemoveFileOnSignal(temporary);
   return temporary;
-}
-
-/// Protects the model at `path`, and the weights files that it refers to.
-static void protectInputs(runtime::StagedFiles &files, ModuleOp module,
-                          const std::string &path) {
-  files.protect(path);
-  AttrTypeWalker walker;
-  walker.addWalk([&](FileBytesAttr bytes) {
-    files.protect(
-        std::filesystem::path(path).replace_filename(bytes.getFile().str()));
-  });
-  module.walk([&](Operation *op) { walker.walk(op->getAttrDictionary()); });
 }
 
 static LogicalResult writeStage(ModuleOp module, const CompileRequest &request,
@@ -184,8 +176,9 @@ static LogicalResult writeCompiled(ModuleOp module,
     return failure();
   files.commit();
 
-  bool isPiped =
-      runtime::isStream(path) || runtime::isStream(request.reportPath);
+  bool isPiped = runtime::isStream(path) ||
+                 runtime::isStream(request.reportPath) ||
+                 runtime::isStream(request.depfilePath);
   (isPiped ? llvm::errs() : llvm::outs())
       << path << ": compiled for " << report->target << "; needs "
       << report->instructions
@@ -215,7 +208,14 @@ LogicalResult ingot::compileCommand(const runtime::Arguments &arguments) {
   if (!module)
     return failure();
   runtime::StagedFiles files;
-  protectInputs(files, module, request.modelPath);
+  SmallVector<std::string> sources =
+      listSources(module, request.modelPath, compiler.getExternalData());
+  for (const std::string &source : sources)
+    files.protect(source);
+  if (!request.depfilePath.empty() &&
+      failed(writeFile(stageFile(files, request.depfilePath), module.getLoc(),
+                       formatMakeRule(request.outputPath, sources))))
+    return failure();
   return stops ? writeStage(module, request, files, compiler.getTimer())
                : writeCompiled(module, request, files, compiler.getTimer());
 }

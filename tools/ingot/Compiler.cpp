@@ -148,6 +148,8 @@ Compiler::Compiler(std::string modelPath, bool timePasses)
 
 ModuleOp Compiler::load(ArrayRef<std::string> dimensions) {
   TimingScope loading = getTimer().nest("load");
-  guardReader(path, [&] { module = loadModel(path, context, dimensions); });
+  guardReader(path, [&] {
+    module = loadModel(path, context, dimensions, &externalData);
+  });
   return module.get();
 }

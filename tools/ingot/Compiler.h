@@ -36,6 +36,9 @@ public:
   /// Returns the model, or null after an error.
   ModuleOp load(ArrayRef<std::string> dimensions);
 
+  /// Returns the names of the files in the model's folder that it refers to.
+  ArrayRef<std::string> getExternalData() const { return externalData; }
+
   /// Returns the timer for the phases after loading.
   Timer getTimer() { return stopwatch.getTimer(); }
 
@@ -47,6 +50,7 @@ public:
 
 private:
   std::string path;
+  SmallVector<std::string> externalData;
   Stopwatch stopwatch;
   MLIRContext context;
   OwningOpRef<ModuleOp> module;

@@ -12,9 +12,12 @@ namespace mlir::ingot {
 /// on the standard input if that is "-". Weights files that it mentions are
 /// looked for beside it. `dimensions` are those that the pipeline will get,
 /// since ONNX's shapes fold as they are read. Returns null after reporting an
-/// error to the diagnostic handler of `context`.
-OwningOpRef<ModuleOp> loadModel(StringRef path, MLIRContext &context,
-                                ArrayRef<std::string> dimensions);
+/// error to the diagnostic handler of `context`. The names of an ONNX model's
+/// external data, relative to its folder, are added to `externalData`.
+OwningOpRef<ModuleOp>
+loadModel(StringRef path, MLIRContext &context,
+          ArrayRef<std::string> dimensions,
+          SmallVectorImpl<std::string> *externalData = nullptr);
 
 } // namespace mlir::ingot
 

@@ -12,11 +12,13 @@ namespace mlir::ingot {
 /// Translates the ONNX model in `file` to a function of linalg, tensor and
 /// ingot ops. Its weights refer to `file`, and to the external data beside
 /// `path`. Each of `dimensions` that says `NAME=N` makes that size static.
-/// Returns null after reporting an error.
+/// The locations of the data that it reads are added to `externalData`. Returns
+/// null after reporting an error.
 OwningOpRef<ModuleOp> importOnnx(std::unique_ptr<llvm::MemoryBuffer> file,
                                  StringRef path,
                                  ArrayRef<std::string> dimensions,
-                                 MLIRContext &context);
+                                 MLIRContext &context,
+                                 SmallVectorImpl<std::string> *externalData);
 
 } // namespace mlir::ingot
 
