@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 #include <limits>
@@ -121,9 +122,10 @@ static LogicalResult attributeSharedMemory(gpu::GPUFuncOp function,
   return success();
 }
 
-static LogicalResult extractKernel(func::FuncOp kernel, int64_t threads,
+static LogicalResult extractKernel(func::FuncOp kernel, ScheduleAttr schedule,
                                    gpu::GPUModuleOp device,
                                    const Target &target) {
+  int64_t threads = schedule.getThreads();
   if (kernel.isExternal() || kernel.getNumArguments() < kTaskArguments)
     return kernel.emitOpError("expected a function of a range of tasks");
   if (threads > kMaxBlockThreads)
@@ -132,6 +134,11 @@ static LogicalResult extractKernel(func::FuncOp kernel, int64_t threads,
   auto b = ImplicitLocOpBuilder::atBlockEnd(kernel.getLoc(), device.getBody());
   gpu::GPUFuncOp function = buildDeviceFunction(b, kernel);
   function.setKnownBlockSize({{static_cast<int32_t>(threads), 1, 1}});
+  // Told nothing, ptxas may spill a little of a register tile to fit one more
+  // block on a multiprocessor.
+  if (schedule.getKind() == KernelKind::Attention && target.name == "cuda")
+    function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                      b.getI32IntegerAttr(1));
   kernel.erase();
   return attributeSharedMemory(function, target);
 }
@@ -150,8 +157,7 @@ struct GpuExtractKernelsPass
     for (func::FuncOp kernel :
          llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
       if (ScheduleAttr schedule = schedules.getAttr(kernel))
-        if (failed(
-                extractKernel(kernel, schedule.getThreads(), device, *target)))
+        if (failed(extractKernel(kernel, schedule, device, *target)))
           return signalPassFailure();
   }
 };

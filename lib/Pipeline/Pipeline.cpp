@@ -73,14 +73,18 @@ static constexpr StagePasses kStages[] = {
      nullptr,
      addRaisePasses},
     {{"fuse", "each computation is in an ingot.fused"},
-     [](OpPassManager &pm, const PipelineOptions &) {
+     [](OpPassManager &pm, const PipelineOptions &options) {
        pm.addNestedPass<func::FuncOp>(createForwardSlicesPass());
        pm.addNestedPass<func::FuncOp>(createBatchPass());
        pm.addNestedPass<func::FuncOp>(createSplitConcatsPass());
        pm.addNestedPass<func::FuncOp>(createFusePass());
+       // If an attention is split first, each piece may add its own run-time
+       // choice. That pays only where they have a whole device to fill.
+       if (isForGpu(options))
+         pm.addNestedPass<func::FuncOp>(createSplitAttentionPass());
        pm.addNestedPass<func::FuncOp>(createSplitReductionsPass());
-       // This comes second, or each piece would add its own run-time choice.
-       pm.addNestedPass<func::FuncOp>(createSplitAttentionPass());
+       if (!isForGpu(options))
+         pm.addNestedPass<func::FuncOp>(createSplitAttentionPass());
      }},
     {{"schedule",
       "each kernel has its tile sizes, and its weights their layout"},
