@@ -4,10 +4,12 @@ ingot_library(GpuTile
   BlockBuilder.cpp
   BlockFormulas.cpp
   BlockMemory.cpp
+  FactorStage.cpp
   GpuTilePass.cpp
   IndependentLoops.cpp
   Index.cpp
   LoopSpreader.cpp
+  Mma.cpp
   NormStatistic.cpp
   ResultGrid.cpp
   RowStatistic.cpp
@@ -16,9 +18,11 @@ ingot_library(GpuTile
   SpreadLoopsPass.cpp
   StagedTile.cpp
   Team.cpp
+  ThreadProduct.cpp
   TileGpuAssembly.cpp
   TileGpuAttention.cpp
   TileGpuBatch.cpp
+  TileGpuContraction.cpp
   TileGpuElementwise.cpp
   TileGpuRows.cpp
   TileGpuWindow.cpp

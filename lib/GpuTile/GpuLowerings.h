@@ -23,6 +23,9 @@ LogicalResult tileGpuTranspose(BlockBuilder &b, const Nest &nest,
 LogicalResult tileGpuAssembly(BlockBuilder &b, const Assembly &assembly,
                               ScheduleAttr schedule);
 
+LogicalResult tileGpuContraction(BlockBuilder &b, const Nest &nest,
+                                 ScheduleAttr schedule);
+
 /// Tiles a reduction in which each thread has results of its own.
 LogicalResult tileGpuWindow(BlockBuilder &b, const Nest &nest,
                             ScheduleAttr schedule);

@@ -24,6 +24,8 @@ static LogicalResult tileGpuNest(BlockBuilder &b, const Nest &nest,
   switch (schedule.getKind()) {
   case KernelKind::Elementwise:
     return tileGpuElementwise(b, nest, schedule);
+  case KernelKind::Contraction:
+    return tileGpuContraction(b, nest, schedule);
   case KernelKind::Window:
     return tileGpuWindow(b, nest, schedule);
   case KernelKind::Row:

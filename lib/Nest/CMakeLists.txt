@@ -1,5 +1,6 @@
 ingot_library(Nest
   Assembly.cpp
+  Contraction.cpp
   Formula.cpp
   Nest.cpp
   NestFusion.cpp

@@ -1,4 +1,5 @@
 ingot_library(Schedule
+  Gpu/BlockTile.cpp
   Gpu/GpuAttention.cpp
   Gpu/GpuReduction.cpp
   Gpu/GpuRows.cpp

@@ -84,6 +84,17 @@ static void eraseIfUnused(Value tensor) {
     eraseIfUnused(source);
 }
 
+/// A panel is as wide as a CPU's register tile. A GPU's block reads its panels
+/// together, and gains nothing from more than two cache lines of each.
+static int64_t choosePanelWidth(const Nest &nest, ScheduleAttr schedule) {
+  if (schedule.getThreads() == 1)
+    return schedule.getLanes() * schedule.getVectors();
+  constexpr int64_t kWidestBlockPanel = 64;
+  auto useful = static_cast<int64_t>(llvm::bit_ceil<uint64_t>(
+      nest.loops[schedule.getVectorLoop()].extent.estimate()));
+  return std::min({schedule.getTaskColumns(), kWidestBlockPanel, useful});
+}
+
 static void packWeights(FusedOp fused) {
   ScheduleAttr schedule = fused.getScheduleAttr();
   if (!schedule || schedule.getKind() != KernelKind::Contraction)
@@ -99,8 +110,8 @@ static void packWeights(FusedOp fused) {
   auto generic = cast<linalg::GenericOp>(nest->anchor);
   OpBuilder b(fused);
   for (const auto &[scalar, read] : nest->head.reads) {
-    WeightAttr packed = getPackedWeight(
-        *nest, read, vectorLoop, schedule.getLanes() * schedule.getVectors());
+    WeightAttr packed = getPackedWeight(*nest, read, vectorLoop,
+                                        choosePanelWidth(*nest, schedule));
     auto argument = dyn_cast<BlockArgument>(scalar);
     if (!packed || !argument || argument.getOwner() != generic.getBody())
       continue;
