@@ -31,11 +31,14 @@ ingot_library(Host
   PoisonArena.cpp
   PruneResults.cpp
   Recomputation.cpp
+  ScalarizeControl.cpp
+  SinkReads.cpp
   SizeBounds.cpp
   SizeChecks.cpp
   SizeFunction.cpp
   Tables.cpp
   Tasks.cpp
+  Unrolling.cpp
   VerifyMemory.cpp
   VerifyStack.cpp
   LINK IngotAnalysis IngotNormalize IngotTarget)

@@ -76,6 +76,12 @@ static LogicalResult lowerAllocations(ModuleOp module, func::FuncOp host) {
   FailureOr<Target> target = Target::of(module);
   if (failed(target))
     return failure();
+  if (target->isGpu()) {
+    Location loc = host.getLoc();
+    host.walk([&](memref::AllocOp alloc) { loc = alloc.getLoc(); });
+    return emitError(loc, "this tensor's size varies with control flow, but a "
+                          "GPU's memory is all planned before it runs");
+  }
   recordStatistic(module, kHeapBlocks, slots);
   addHeapFunctions(module, slots, target->pointerBits);
   Value heap = appendArgument(host, Role::Heap,

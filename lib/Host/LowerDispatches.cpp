@@ -184,9 +184,12 @@ static Launches planLaunches(ModuleOp module, HostProgram &program) {
   Launches launches;
   SmallVector<Attribute> names;
   for (auto &[kernel, dispatches] : program.kernels) {
-    ScheduleAttr schedule = schedules.getAttr(kernel);
-    launches[kernel.getSymNameAttr()] = {std::ssize(names),
-                                         schedule ? schedule.getThreads() : 1};
+    // The attribute is what makes a function the device's.
+    if (!schedules.isAttrPresent(kernel))
+      schedules.setAttr(
+          kernel, ScheduleAttr::get(module.getContext(), KernelKind::Generic));
+    launches[kernel.getSymNameAttr()] = {
+        std::ssize(names), schedules.getAttr(kernel).getThreads()};
     names.push_back(kernel.getSymNameAttr());
   }
   module->setAttr(kLaunchedKernels, ArrayAttr::get(module.getContext(), names));

@@ -28,6 +28,7 @@ embed_bytes($<TARGET_FILE:IngotHipRuntime> IngotHipRuntime HipRuntime.inc)
 ingot_library(Output
   ArithmeticHelpers.cpp
   BackEnd.cpp
+  BaselineHelpers.cpp
   CodeGenerator.cpp
   DeviceOutput.cpp
   Exports.cpp

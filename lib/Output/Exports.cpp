@@ -8,6 +8,8 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
+#include <array>
+
 using namespace mlir;
 using namespace mlir::ingot;
 
@@ -200,8 +202,11 @@ void ExportBuilder::defineGpuProgram(llvm::Constant *descriptor,
                    b.getInt64(model.hasDeviceStatus), enqueue}));
   takeSymbol(*program, "ingot_gpu_program");
   program->setLinkage(llvm::GlobalValue::ExternalLinkage);
-  for (llvm::GlobalVariable *global : {weights, program})
-    global->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  // The bound on the stack starts from the functions that are external.
+  enqueue->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  for (llvm::GlobalValue *value :
+       std::array<llvm::GlobalValue *, 3>{weights, program, enqueue})
+    value->setVisibility(llvm::GlobalValue::HiddenVisibility);
 }
 
 static llvm::Function *findEntry(llvm::Module &code, const Model &model,

@@ -3,6 +3,7 @@
 #include "ObjectCode.h"
 
 #include "ArithmeticHelpers.h"
+#include "BaselineHelpers.h"
 #include "CodeGenerator.h"
 #include "Exports.h"
 #include "GpuRuntime.h"
@@ -68,11 +69,15 @@ static FailureOr<MachineCode> compileHelpers(ArrayRef<MachineCode> objects,
     std::unique_ptr<llvm::object::ObjectFile> file =
         llvm::cantFail(llvm::object::ObjectFile::createObjectFile(
             llvm::MemoryBufferRef(object.bytes, model.name)));
-    for (llvm::object::SymbolRef symbol : file->symbols())
-      if (llvm::cantFail(symbol.getFlags()) &
-          llvm::object::SymbolRef::SF_Undefined)
-        defineArithmeticHelper(llvm::cantFail(symbol.getName()), model.target,
-                               *code);
+    for (llvm::object::SymbolRef symbol : file->symbols()) {
+      if (!(llvm::cantFail(symbol.getFlags()) &
+            llvm::object::SymbolRef::SF_Undefined))
+        continue;
+      StringRef name = llvm::cantFail(symbol.getName());
+      defineArithmeticHelper(name, model.target, *code);
+      if (model.target.isGpu())
+        defineBaselineHelper(name, *code);
+    }
   }
   if (code->empty())
     return MachineCode();

@@ -74,6 +74,10 @@ static constexpr StagePasses kStages[] = {
      addRaisePasses},
     {{"fuse", "each computation is in an ingot.fused"},
      [](OpPassManager &pm, const PipelineOptions &options) {
+       if (isForGpu(options)) {
+         pm.addNestedPass<func::FuncOp>(createScalarizeControlPass());
+         pm.addNestedPass<func::FuncOp>(createMergeDuplicatesPass());
+       }
        pm.addNestedPass<func::FuncOp>(createForwardSlicesPass());
        pm.addNestedPass<func::FuncOp>(createBatchPass());
        pm.addNestedPass<func::FuncOp>(createSplitConcatsPass());
@@ -109,6 +113,7 @@ static constexpr StagePasses kStages[] = {
        if (isForGpu(options)) {
          pm.addPass(createHoistScratchPass());
          pm.addPass(createGpuSpreadLoopsPass());
+         pm.addPass(createSinkReadsPass());
        }
        addPlanPasses(pm, options.poisonArena);
      }},

@@ -9,6 +9,27 @@ include "mlir/Pass/PassBase.td"
 // Planning
 //===----------------------------------------------------------------------===//
 
+def ScalarizeControlPass : Pass<"ingot-scalarize-control", "func::FuncOp"> {
+  let summary = "Computes counters and conditions as scalars, for a GPU's host";
+  let description = [{
+    TOSA and ONNX keep a loop's counter and a branch's condition in tensors. Where
+    `@main` reads a tensor of at most 16 elements that follows from constants and
+    sizes by plain arithmetic, each element becomes a scalar. If control flow
+    carries such a tensor of one element, it carries the scalar instead.
+
+    ```mlir
+    scf.while (%i = %zero) : (tensor<i32>) -> tensor<i32> {
+      %less = linalg.generic ... ins(%i) { arith.cmpi slt, %in, %c10 : i32 }
+      %again = tensor.extract %less[] : tensor<i1>
+    // becomes
+    scf.while (%i = %c0) : (i32) -> i32 {
+      %again = arith.cmpi slt, %i, %c10 : i32
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "linalg::LinalgDialect",
+                           "tensor::TensorDialect"];
+}
+
 def BufferizeHostPass : Pass<"ingot-bufferize-host", "ModuleOp"> {
   let summary = "Turns the tensors of `@main` into flat buffers";
   let description = [{
@@ -35,6 +56,23 @@ def BufferizeHostPass : Pass<"ingot-bufferize-host", "ModuleOp"> {
   }];
   let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
                            "memref::MemRefDialect", "IngotDialect"];
+}
+
+def SinkReadsPass : Pass<"ingot-sink-reads", "ModuleOp"> {
+  let summary = "Moves the host's reads of a GPU's memory into kernels";
+  let description = [{
+    A scalar that `@main` computes from a buffer's elements, such as the offset of
+    a slice, is computed at the start of each kernel that takes it. It is an error
+    if a branch, a loop or a size depends on one. The host reads weights from its
+    own copy.
+
+    ```mlir
+    %offset = memref.load %position[%c0] : memref<1xindex>
+    ingot.dispatch @slice ins(%offset, %x : index, memref<8xf32>) outs(...)
+    // becomes, with the load in a copy of the kernel
+    ingot.dispatch @slice_0 ins(%x, %position : memref<8xf32>, memref<1xindex>) outs(...)
+    ```
+  }];
 }
 
 def DistributeTasksPass : Pass<"ingot-distribute-tasks", "ModuleOp"> {
@@ -82,7 +120,8 @@ def AddStatusPass : Pass<"ingot-add-status", "ModuleOp"> {
   let summary = "Gives the kernels that can fail a status word";
   let description = [{
     A kernel with an `ingot.checked_index` or a `cf.assert` gets one more
-    destination. `@main` clears that word first, and returns it last.
+    destination. `@main` clears that word first, and returns it last. For a GPU
+    the word is an argument of `@main`, which the host never reads.
 
     ```mlir
     %status = memref.alloc() : memref<1xi32>
@@ -331,6 +370,9 @@ def LowerDispatchesPass : Pass<"ingot-lower-dispatches", "ModuleOp"> {
     tables need no relocations. Each kernel becomes an `ingot_task` that reads
     its operands from an array.
 
+    For a GPU the kernels stay as they are, and `ingot.launched` lists them. The
+    loop calls the runtime to launch each, and so does a copy to move its bytes.
+
     ```mlir
     ingot.dispatch @relu tasks(%c8) ins(%x : memref<8xf32>) outs(%y : memref<8xf32>)
     // becomes, after the stores that fill %bases
@@ -359,6 +401,9 @@ def AddEntryPointsPass : Pass<"ingot-add-entry-points", "ModuleOp"> {
     `ingot_arena_bytes` returns 0 for dimensions that the other two refuse. A
     model with a heap also gets `ingot_run_ex`, and its `ingot_run` only fails.
     On x86 the arena's first 64 bytes are left to the check of the processor.
+
+    A GPU has `ingot_enqueue` in place of `ingot_run`. It takes the runtime's queue
+    and the device's weights, and keeps any status word at the start of the arena.
   }];
   let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
                            "LLVM::LLVMDialect", "memref::MemRefDialect",
