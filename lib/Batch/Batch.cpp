@@ -2,6 +2,7 @@
 
 #include "Batcher.h"
 #include "ingot/Batch/Passes.h"
+#include "ingot/Target/Target.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -29,6 +30,10 @@ static constexpr size_t kMinResultsPerFormula = 4;
 /// Each contiguous run that a piece writes costs compile time, and may cut a
 /// sheet out of another piece. With more than this, a piece repays a dispatch.
 static constexpr int64_t kMaxRunsPerPiece = 1024;
+
+/// A GPU's launch has room for 511 operands. The rest are left for the table,
+/// the constants, and the results of earlier batches.
+static constexpr size_t kMaxTensorsOfALaunch = 448;
 
 static bool hasFewRuns(const Output &output) {
   int64_t runs = 0;
@@ -77,11 +82,34 @@ static bool isSmallWork(const Batcher &batcher, const Output &output) {
          !View::of(piece.from->get()).isReshape();
 }
 
+/// Cuts `outputs` into groups that each take at most `limit` tensors, unless
+/// that is 0. An output that takes more by itself is in none.
+static SmallVector<SmallVector<Output, 0>, 1>
+groupByOperands(const Batcher &batcher, ArrayRef<Output> outputs,
+                size_t limit) {
+  SmallVector<SmallVector<Output, 0>, 1> groups;
+  DenseSet<Value> taken;
+  for (const Output &output : outputs) {
+    DenseSet<Value> operands =
+        limit == 0 ? DenseSet<Value>() : batcher.findOperands(output);
+    if (operands.size() > limit)
+      continue;
+    taken.insert_range(operands);
+    if (groups.empty() || taken.size() > limit) {
+      groups.emplace_back();
+      taken = operands;
+    }
+    groups.back().push_back(output);
+  }
+  return groups;
+}
+
 /// Gives each of `assembled`, which are in the block's order, a batch if it
 /// repays one. Many small ones are themselves blocks, and wait for their
 /// readers.
 static LogicalResult batchAssembled(Batcher &batcher,
-                                    ArrayRef<Output> assembled) {
+                                    ArrayRef<Output> assembled,
+                                    size_t maxTensors) {
   auto isBlock = [&](const Output &output) {
     return output.pieces.size() < kMinOtherPieces &&
            product(getShape(output.tensor)).getFactor() <= kMaxSmallElements &&
@@ -94,13 +122,14 @@ static LogicalResult batchAssembled(Batcher &batcher,
     if (areMany && waits)
       batcher.offer(output);
     else if (repaysBatch(batcher, output) &&
+             !groupByOperands(batcher, output, maxTensors).empty() &&
              failed(batcher.replace(output, output.tensor.getDefiningOp())))
       return failure();
   }
   return success();
 }
 
-static LogicalResult batchBlock(Block &block) {
+static LogicalResult batchBlock(Block &block, size_t maxTensors) {
   Disassembler disassembler;
   SmallVector<Output, 0> returned;
   for (OpOperand &use : block.getTerminator()->getOpOperands())
@@ -125,14 +154,16 @@ static LogicalResult batchBlock(Block &block) {
     return success();
 
   Batcher batcher(block);
-  if (failed(batchAssembled(batcher, assembled)))
+  if (failed(batchAssembled(batcher, assembled, maxTensors)))
     return failure();
   llvm::erase_if(returned, [&](const Output &output) {
     return !repaysBatch(batcher, output) && !isSmallWork(batcher, output);
   });
-  if (repayBatch(batcher, returned) &&
-      failed(batcher.replace(returned, block.getTerminator())))
-    return failure();
+  if (repayBatch(batcher, returned))
+    for (ArrayRef<Output> group :
+         groupByOperands(batcher, returned, maxTensors))
+      if (failed(batcher.replace(group, block.getTerminator())))
+        return failure();
 
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
     if (isOpTriviallyDead(&op))
@@ -145,7 +176,10 @@ struct BatchPass : ingot::impl::BatchPassBase<BatchPass> {
   void runOnOperation() override {
     if (!getOperation().getBody().hasOneBlock())
       return;
-    if (failed(batchBlock(getOperation().front())))
+    FailureOr<Target> target = Target::of(getOperation());
+    if (failed(target) ||
+        failed(batchBlock(getOperation().front(),
+                          target->isGpu() ? kMaxTensorsOfALaunch : 0)))
       return signalPassFailure();
     IRRewriter rewriter(&getContext());
     DominanceInfo dominance;

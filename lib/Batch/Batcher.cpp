@@ -4,6 +4,7 @@
 
 #include "BatchWriter.h"
 #include "Coverage.h"
+#include "Storage.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <map>
@@ -26,6 +27,31 @@ bool Batcher::staysInJobs(Value tensor) const {
 
 Job Batcher::getJob(const Piece &piece) const {
   return Job::of(Trace(ops, View::of(piece.from->get()), piece.to));
+}
+
+DenseSet<Value> Batcher::findOperands(const Output &output) const {
+  DenseSet<Value> operands{output.tensor};
+  SetVector<Value> sources;
+  auto addSources = [&](const Job &job) {
+    for (const Stream &stream : llvm::drop_begin(job.streams))
+      for (const Origin &origin : stream.origins)
+        if (origin.source && !moved.contains(origin.source))
+          sources.insert(origin.source);
+  };
+  for (const Piece &piece : output.pieces)
+    addSources(getJob(piece));
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows as it is walked.
+  for (size_t next = 0; next < sources.size(); ++next) {
+    Value source = sources[next];
+    if (const SmallOp *op = ops.lookup(source))
+      addSources(Job::of(Trace(ops, View::of(source), View::of(source), op)));
+    else if (const Output *earlier = offered.lookup(source))
+      for (const Piece &piece : earlier->pieces)
+        addSources(getJob(piece));
+    else if (!isPooled(source))
+      operands.insert(source);
+  }
+  return operands;
 }
 
 /// Gives a large transpose a kernel of its own, which turns it in registers.

@@ -35,6 +35,9 @@ public:
 
   Job getJob(const Piece &piece) const;
 
+  /// Returns the tensors that the batches for `output` would take one by one.
+  DenseSet<Value> findOperands(const Output &output) const;
+
   /// Lets an earlier batch assemble `output` if a later one reads it.
   void offer(const Output &output) { offered[output.tensor] = &output; }
 

@@ -15,6 +15,11 @@ static void appendElement(std::string &bytes, Type element, uint64_t bits) {
     bytes.push_back(static_cast<char>(bits >> (8 * byte)));
 }
 
+bool batch::isPooled(Value tensor) {
+  auto weight = tensor.getDefiningOp<WeightOp>();
+  return weight && weight.getType().getNumElements() <= kMaxSmallElements;
+}
+
 int64_t Storage::addWords(ArrayRef<int64_t> words) {
   StringRef key(reinterpret_cast<const char *>(words.data()),
                 words.size() * sizeof(int64_t));
@@ -53,11 +58,11 @@ Address Storage::addConstants(ArrayRef<Origin> origins) {
 Address Storage::addTensor(Value tensor) {
   if (auto known = tensors.find(tensor); known != tensors.end())
     return known->second;
-  auto weight = tensor.getDefiningOp<WeightOp>();
-  if (!weight || weight.getType().getNumElements() > kMaxSmallElements) {
+  if (!isPooled(tensor)) {
     inputs.push_back(tensor);
     return tensors[tensor] = {std::ssize(inputs) - 1, 0};
   }
+  auto weight = tensor.getDefiningOp<WeightOp>();
   std::string bytes;
   llvm::raw_string_ostream os(bytes);
   lacksData |= failed(writePacked(weight.getValue(), weight.getLoc(), os));

@@ -54,6 +54,9 @@ private:
   bool lacksData = false;
 };
 
+/// Returns whether a batch copies `tensor` into its weight for that type.
+bool isPooled(Value tensor);
+
 } // namespace mlir::ingot::batch
 
 #endif // INGOT_LIB_BATCH_STORAGE_H
