@@ -60,7 +60,7 @@ static void addArenaBytes(const PlannedModel &model, Builder types,
                           Type pointer) {
   EntryPoint b = model.start("ingot_arena_bytes", {pointer, types.getI32Type()},
                              EntryPoint::Result::Size);
-  supplyDimensions(b, model.interface, b.getParameter(0));
+  supplyDimensions(b, model.module, model.interface, b.getParameter(0));
   supplyWorkers(b, b.getParameter(1));
   b.call(model.shapes);
   func::ReturnOp::create(b, measureArena(b, model));
@@ -69,7 +69,7 @@ static void addArenaBytes(const PlannedModel &model, Builder types,
 static void addOutputShapes(const PlannedModel &model, Builder types,
                             Type pointer) {
   EntryPoint b = model.start("ingot_output_shapes", {pointer, pointer});
-  supplyDimensions(b, model.interface, b.getParameter(0));
+  supplyDimensions(b, model.module, model.interface, b.getParameter(0));
   b.supply(Role::Workers, b.buildConstant(1));
   SmallVector<Value> sizes = b.call(model.shapes);
   measureArena(b, model);
@@ -83,7 +83,7 @@ static void addOutputShapes(const PlannedModel &model, Builder types,
 static SmallVector<Value> supplyRun(EntryPoint &b, const PlannedModel &model,
                                     const RunArguments &call) {
   SmallVector<Value> dimensions =
-      supplyDimensions(b, model.interface, call.dims);
+      supplyDimensions(b, model.module, model.interface, call.dims);
   if (call.executor)
     supplyExecutor(b, call.executor);
   else

@@ -2,6 +2,7 @@
 
 #include "CallArguments.h"
 
+#include "ingot/Dialect/StoredSizes.h"
 #include "ingot/Host/CallMemory.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -11,16 +12,45 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-SmallVector<Value>
-ingot::supplyDimensions(EntryPoint &b, InterfaceAttr interface, Value dims) {
-  b.requirePointer(dims,
-                   b.buildConstant(std::ssize(interface.getDimensions())));
+/// Goes on where `dims` is not null. Returns the block that takes the sizes,
+/// which gets the `stored` ones otherwise.
+static Block *branchOnNull(EntryPoint &b, Value dims,
+                           ArrayRef<int64_t> stored) {
+  SmallVector<Value> sizes = llvm::map_to_vector(
+      stored, [&](int64_t size) { return b.buildConstant(size); });
+  Block *start = b.getInsertionBlock();
+  Block *known =
+      b.createBlock(start->getNextNode(), ValueRange(sizes).getTypes(),
+                    SmallVector<Location>(sizes.size(), b.getLoc()));
+  Block *given = b.createBlock(known);
+  b.setInsertionPointToEnd(start);
+  cf::CondBranchOp::create(b, b.buildIsNonzero(dims), given, ValueRange(),
+                           known, sizes);
+  b.setInsertionPointToEnd(given);
+  return known;
+}
+
+SmallVector<Value> ingot::supplyDimensions(EntryPoint &b, ModuleOp module,
+                                           InterfaceAttr interface,
+                                           Value dims) {
+  size_t count = interface.getDimensions().size();
+  ArrayRef<int64_t> stored = getStoredSizes(module, count);
+  Block *known = nullptr;
+  if (stored.empty())
+    b.requirePointer(dims, b.buildConstant(static_cast<int64_t>(count)));
+  else
+    known = branchOnNull(b, dims, stored);
   SmallVector<Value> dimensions;
-  for (size_t index : llvm::seq(interface.getDimensions().size())) {
+  for (size_t index : llvm::seq(count))
     dimensions.push_back(
         LLVM::LoadOp::create(b, b.getI64Type(), b.buildSlot(dims, index)));
-    b.supply(Role::Dimension, dimensions.back());
+  if (known) {
+    cf::BranchOp::create(b, known, dimensions);
+    b.setInsertionPointToEnd(known);
+    dimensions.assign(known->args_begin(), known->args_end());
   }
+  for (Value dimension : dimensions)
+    b.supply(Role::Dimension, dimension);
   return dimensions;
 }
 

@@ -12,9 +12,10 @@
 
 namespace mlir::ingot {
 
-/// Supplies the dimensions at `dims`, and returns them.
-SmallVector<Value> supplyDimensions(EntryPoint &b, InterfaceAttr interface,
-                                    Value dims);
+/// Supplies the dimensions at `dims`, or the stored ones if that is null, and
+/// returns them.
+SmallVector<Value> supplyDimensions(EntryPoint &b, ModuleOp module,
+                                    InterfaceAttr interface, Value dims);
 
 /// Supplies and returns the `i32` number of `workers`, but at least one.
 Value supplyWorkers(EntryPoint &b, Value workers);

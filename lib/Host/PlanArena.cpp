@@ -6,6 +6,7 @@
 #include "Recomputation.h"
 #include "SizeBounds.h"
 #include "SizeFunction.h"
+#include "ingot/Dialect/StoredSizes.h"
 #include "ingot/Host/CallMemory.h"
 #include "ingot/Host/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -159,6 +160,11 @@ static void recordArenaSize(ModuleOp module, func::FuncOp host, Value bytes) {
                                     .getAttr(module))
     llvm::append_range(bounds,
                        interface.getDimensions().getAsRange<DimensionAttr>());
+  for (auto [bound, stored] :
+       llvm::zip(bounds, getStoredSizes(module, bounds.size())))
+    if (bound.getHigh() < 0)
+      bound = DimensionAttr::get(module.getContext(), bound.getName(), stored,
+                                 stored);
   std::optional<int64_t> fixed = findUpperBound(host, bounds, bytes, 0);
   std::optional<int64_t> withOne = findUpperBound(host, bounds, bytes, 1);
   if (!fixed || !withOne) {

@@ -26,4 +26,4 @@ ingot_library(Import
   Tosa/Window.cpp
   TosaSpelling.cpp
   WidenIntegers.cpp
-  LINK IngotLowering IngotNormalize IngotOnnx)
+  LINK IngotLowering IngotNormalize IngotOnnx IngotTfLite)

@@ -1,6 +1,7 @@
 //===- DeclareInterface.cpp - Ports and dimensions ------------------------===//
 
 #include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Dialect/StoredSizes.h"
 #include "ingot/Import/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
@@ -82,6 +83,21 @@ static SmallVector<Type> getOutputTypes(func::FuncOp entry) {
       return RankedTensorType::get({}, unranked.getElementType());
     return type;
   });
+}
+
+/// Returns `element` with the signedness or the quantisation that an importer
+/// left in the `attributes` of a port.
+static Type getPortElement(Type element, const NamedAttrList &attributes) {
+  if (auto type =
+          dyn_cast_if_present<TypeAttr>(attributes.get("tfl.quantized")))
+    if (auto quantized = dyn_cast<quant::QuantizedType>(type.getValue());
+        quantized && quantized.getStorageType() == element)
+      return quantized;
+  if (attributes.get("onnx.unsigned") && element.isInteger())
+    return IntegerType::get(element.getContext(),
+                            element.getIntOrFloatBitWidth(),
+                            IntegerType::Unsigned);
+  return element;
 }
 
 static bool hasStorageInC(Type element) {
@@ -185,6 +201,25 @@ static LogicalResult applyDimensionOption(StringRef option,
   return success();
 }
 
+/// Records the sizes that the model's file stores, if it has one for each
+/// dimension.
+static void recordStoredSizes(ModuleOp module, func::FuncOp entry,
+                              ArrayRef<InputSize> sizes) {
+  SmallVector<int64_t> stored;
+  for (const InputSize &size : sizes) {
+    auto [input, axis] = size.axes.front();
+    auto shape =
+        entry.getArgAttrOfType<DenseI64ArrayAttr>(input, "tfl.stored_shape");
+    if (!shape || axis >= shape.size())
+      return;
+    if (!size.isFixed)
+      stored.push_back(shape[axis]);
+  }
+  if (!stored.empty())
+    module->setAttr(kStoredSizes,
+                    DenseI64ArrayAttr::get(module.getContext(), stored));
+}
+
 /// Gives an argument a static size, which its users see through a cast.
 static void fixAxis(func::FuncOp entry, size_t input, int64_t axis,
                     int64_t size) {
@@ -224,27 +259,24 @@ static InterfaceAttr describeEntry(func::FuncOp entry,
   for (const auto &[axis, dimension] : dimensionOfAxis)
     dimensionsOfInput[axis.first].push_back(dimension);
 
-  auto makePort = [&](StringRef name, Type type, bool isUnsigned,
+  auto makePort = [&](StringRef name, Type type,
+                      const NamedAttrList &attributes,
                       ArrayRef<int64_t> indices) {
     auto tensor = cast<RankedTensorType>(type);
-    if (isUnsigned && tensor.getElementType().isInteger())
-      tensor = tensor.clone(b.getIntegerType(tensor.getElementTypeBitWidth(),
-                                             /*isSigned=*/false));
-    return PortAttr::get(context, b.getStringAttr(name), tensor,
-                         indices.empty() ? nullptr
-                                         : b.getDenseI64ArrayAttr(indices));
+    return PortAttr::get(
+        context, b.getStringAttr(name),
+        tensor.clone(getPortElement(tensor.getElementType(), attributes)),
+        indices.empty() ? nullptr : b.getDenseI64ArrayAttr(indices));
   };
   SmallVector<Attribute> inputs;
   for (auto [name, type, indices] :
        llvm::zip(inputNames, entry.getArgumentTypes(), dimensionsOfInput))
-    inputs.push_back(makePort(
-        name, type, entry.getArgAttr(inputs.size(), "onnx.unsigned") != nullptr,
-        indices));
+    inputs.push_back(
+        makePort(name, type, entry.getArgAttrDict(inputs.size()), indices));
   SmallVector<Attribute> outputs;
   for (auto [name, type] : llvm::zip(outputNames, getOutputTypes(entry)))
-    outputs.push_back(makePort(
-        name, type,
-        entry.getResultAttr(outputs.size(), "onnx.unsigned") != nullptr, {}));
+    outputs.push_back(
+        makePort(name, type, entry.getResultAttrDict(outputs.size()), {}));
   return InterfaceAttr::get(context, b.getArrayAttr(inputs),
                             b.getArrayAttr(outputs),
                             b.getArrayAttr(dimensions));
@@ -276,6 +308,7 @@ static LogicalResult declareInterface(ModuleOp module,
   getIngotDialect(module.getContext())
       .getInterfaceAttrHelper()
       .setAttr(module, describeEntry(entry, inputs, outputs, sizes));
+  recordStoredSizes(module, entry, sizes);
   entry.removeArgAttrsAttr();
   entry.removeResAttrsAttr();
   entry->setDiscardableAttrs(ArrayRef<NamedAttribute>());

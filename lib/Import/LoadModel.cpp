@@ -7,6 +7,7 @@
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Onnx/ImportOnnx.h"
 #include "ingot/Runtime/LfsPointer.h"
+#include "ingot/TfLite/ImportTfLite.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -30,6 +31,13 @@ static constexpr int kMaxRegionDepth = 100;
 static bool isOnnx(StringRef path, const MemoryBuffer &file) {
   return path.ends_with_insensitive(".onnx") ||
          file.getBuffer().starts_with("\x08");
+}
+
+/// A FlatBuffer names its schema after one offset, which is small.
+static bool isTfLite(StringRef path, const MemoryBuffer &file) {
+  StringRef bytes = file.getBuffer();
+  return path.ends_with_insensitive(".tflite") ||
+         (bytes.substr(4).starts_with("TFL3") && bytes[3] == '\0');
 }
 
 /// Returns what to do about a file that is often taken for a model.
@@ -76,11 +84,8 @@ static std::unique_ptr<MemoryBuffer> readModelFile(StringRef path,
   StringRef text = (*file)->getBuffer();
   if (std::optional<StringRef> message = explainWrongFile(text))
     return refuse(*message);
-  if (isOnnx(path, **file) && !text.empty())
+  if ((isTfLite(path, **file) || isOnnx(path, **file)) && !text.empty())
     return std::move(*file);
-  if (path.ends_with_insensitive(".tflite"))
-    return refuse(".tflite models are not supported yet; convert the "
-                  "model to TOSA, as MLIR text or bytecode");
   bool hasMark = text.consume_front(kByteOrderMark);
   if (text.trim().empty())
     return refuse("the model file is empty");
@@ -129,6 +134,8 @@ ingot::loadModel(StringRef path, MLIRContext &context,
       readModelFile(path, FileLineColLoc::get(&context, path, 0, 0));
   if (!file)
     return nullptr;
+  if (isTfLite(path, *file))
+    return importTfLite(std::move(file), path, dimensions, context);
   if (isOnnx(path, *file))
     return importOnnx(std::move(file), path, dimensions, context, externalData);
   // A pipe has no folder, so its weights files are in the current one.

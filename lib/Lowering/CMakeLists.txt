@@ -5,7 +5,10 @@ ingot_library(Lowering
   EntryBuilder.cpp
   Evaluator.cpp
   GenericBuilder.cpp
+  Indices.cpp
+  Loops.cpp
   Scalar.cpp
+  Sequential.cpp
   SizeChecks.cpp
   Sizes.cpp
   StoredTensor.cpp

@@ -17,7 +17,6 @@ ingot_library(Onnx
   Ops/GridSample.cpp
   Ops/Indexing.cpp
   Ops/LinearAttention.cpp
-  Ops/Loops.cpp
   Ops/Microsoft.cpp
   Ops/Noise.cpp
   Ops/Norms.cpp

@@ -27,7 +27,7 @@ extern "C" {{
 #endif
 
 /// Returns the bytes of arena that a call needs. `dims` holds the size of each
-/// dimension, and may be null if there are none.
+/// dimension, and may be null if there are none, or for their _STORED sizes.
 size_t {0}_arena_bytes(const int64_t *dims, int32_t workers);
 
 /// Writes the sizes of all outputs, one output after another, to `sizes`, which
@@ -244,6 +244,8 @@ static void defineMacros(const Model &model, MacroWriter &writer) {
     Macros bounds = {{"_LOW", formatNumber(dimension.getLow())}};
     if (dimension.getHigh() >= 0)
       bounds.emplace_back("_HIGH", formatNumber(dimension.getHigh()));
+    if (!model.storedSizes.empty())
+      bounds.emplace_back("_STORED", formatNumber(model.storedSizes[index]));
     writer.defineItem("DIM", dimension.getName(), index, bounds);
   }
 }

@@ -2,6 +2,7 @@
 
 #include "Model.h"
 
+#include "ingot/Dialect/StoredSizes.h"
 #include "ingot/Host/CallMemory.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -100,10 +101,11 @@ static LogicalResult readStatistics(DictionaryAttr statistics, Model &model) {
     model.hasDeviceStatus = true;
     model.arenaFixedBytes += status.getValue().getSExtValue();
   }
-  model.isArenaBounded = !statistics.contains(kArenaOverflows) &&
-                         llvm::all_of(model.dimensions, [](DimensionAttr size) {
-                           return size.getHigh() >= 0;
-                         });
+  model.isArenaBounded =
+      !statistics.contains(kArenaOverflows) &&
+      llvm::all_of(model.dimensions, [&](DimensionAttr size) {
+        return size.getHigh() >= 0 || !model.storedSizes.empty();
+      });
   model.needsAllocator = statistics.contains(kHeapBlocks);
   return success();
 }
@@ -129,6 +131,7 @@ FailureOr<Model> Model::read(ModuleOp module, StringRef name) {
   Model model{loc, name, *target};
   llvm::append_range(model.dimensions,
                      interface.getDimensions().getAsRange<DimensionAttr>());
+  model.storedSizes = getStoredSizes(module, model.dimensions.size());
   if (weights)
     llvm::append_range(model.weights, weights.getAsRange<WeightAttr>());
   if (launched)

@@ -43,6 +43,8 @@ struct Model {
   SmallVector<ModelPort, 0> inputs;
   SmallVector<ModelPort, 0> outputs;
   SmallVector<DimensionAttr> dimensions;
+  /// The size of each dimension where `dims` is null, or else none.
+  ArrayRef<int64_t> storedSizes;
   SmallVector<WeightAttr> weights;
   int64_t kernels = 0;
   int64_t dispatches = 0;
@@ -50,7 +52,8 @@ struct Model {
   int64_t tableBytes = 0;
   int64_t arenaFixedBytes = 0;
   int64_t arenaWorkerBytes = 0;
-  /// Whether those two are enough for all dimensions within their bounds.
+  /// Whether those two are enough for all dimensions within their bounds,
+  /// where one with no bound has its stored size.
   bool isArenaBounded = false;
   /// Whether the arena starts with room for the processor's stamp.
   bool hasStamp = false;

@@ -44,6 +44,12 @@ def harness(request, tmp_path):
     return Harness(request.param, tmp_path, coverage(request.config).cores_for(request.node.nodeid))
 
 
+@pytest.fixture(params=(TARGETS[0], pytest.param(RISCV, marks=pytest.mark.full)))
+def first_harness(request, tmp_path):
+    """For a test of many kernels, little in which depends on the target."""
+    return Harness(request.param, tmp_path, coverage(request.config).cores_for(request.node.nodeid))
+
+
 @pytest.fixture
 def riscv(request, tmp_path):
     """For a test of RISC-V alone, which always runs."""

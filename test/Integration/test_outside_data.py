@@ -4,10 +4,12 @@ import tarfile
 
 import numpy as np
 import pytest
+from ai_edge_litert.interpreter import Interpreter
 
 from devtools.compare import mismatch
 from devtools.locations import DATA, unpacked
-from harness import RISCV, THREADS, missing_tool, run
+from harness import RISCV, THREADS, run
+from tflite_models import compare, interpret, random_array
 
 pytestmark = pytest.mark.full
 
@@ -21,10 +23,9 @@ def outside(name):
     return DATA / name
 
 
-def check_mobilebert(harness, tmp_path, *options):
+def check_mobilebert(harness, tmp_path, *options, model="mobilebert_f32.mlirbc.xz"):
     folder = outside("models/mobilebert")
-    model = unpacked(folder / "mobilebert_f32.mlirbc.xz", tmp_path)
-    library = harness.compile(model, *options)
+    library = harness.compile(unpacked(folder / model, tmp_path), *options)
     inputs = [
         np.load(folder / f"{name}.npy") for name in ("input_ids", "input_mask", "segment_ids")
     ]
@@ -52,26 +53,29 @@ def test_mobilebert_is_clean_under_address_sanitizer(harness, tmp_path):
     check_mobilebert(harness, tmp_path, "--sanitize", "address")
 
 
-@pytest.mark.parametrize("name", ["resnet8", "vww", "anomaly"])
+@pytest.mark.native
+def test_mobilebert_from_tflite(harness, tmp_path):
+    report = check_mobilebert(harness, tmp_path, model="mobilebert_f32.tflite.xz")
+    assert report["fallback_kernels"] == 0
+    assert report["kernels"] <= 24
+
+
+TINY_F32 = ("resnet8_f32", "vww_f32", "anomaly_f32")
+TINY_INT8 = ("resnet8_int8", "vww_int8", "anomaly_int8", "kws_int8")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [f"{name}.mlirbc" for name in TINY_F32] + [f"{name}.tflite" for name in TINY_F32 + TINY_INT8],
+)
 def test_mlperf_tiny_matches_litert(harness, name):
-    folder = outside("models/mlperf-tiny")
-    try:
-        from ai_edge_litert.interpreter import Interpreter, OpResolverType
-    except ImportError:
-        missing_tool("ai-edge-litert")
-    oracle = Interpreter(
-        str(folder / f"{name}_f32.tflite"), experimental_op_resolver_type=OpResolverType.BUILTIN_REF
-    )
-    (source,), (result,) = oracle.get_input_details(), oracle.get_output_details()
-    library = harness.compile(folder / f"{name}_f32.mlirbc")
+    path = outside("models/mlperf-tiny") / name
+    source = path.with_suffix(".tflite")
+    (port,) = Interpreter(str(source)).get_input_details()
+    library = harness.compile(path)
     for batch in (1, 5):
-        x = np.random.default_rng(batch).random((batch, *source["shape"][1:]), np.float32)
-        oracle.resize_tensor_input(source["index"], x.shape)
-        oracle.allocate_tensors()
-        oracle.set_tensor(source["index"], x)
-        oracle.invoke()
-        (actual,) = run(library, [x], 1)
-        assert mismatch(actual, oracle.get_tensor(result["index"]), relative=1e-4) is None
+        x = random_array(np.random.default_rng(batch), (batch, *port["shape"][1:]), port["dtype"])
+        compare(run(library, [x], 1), interpret(source, [x]), relative=1e-4)
     assert library.report["fallback_kernels"] == 0
 
 

@@ -32,7 +32,9 @@ def DeclareInterfacePass : Pass<"ingot-declare-interface", "ModuleOp"> {
     output of unknown rank has no axes until `ingot-refine-shapes` finds them.
 
     `onnx.dimensions` on an argument names its dynamic axes, and axes of one
-    name are one dimension. `onnx.unsigned` makes a signless port unsigned.
+    name are one dimension. `onnx.unsigned` makes a signless port unsigned, and
+    `tfl.quantized` gives it a quantised type. `tfl.stored_shape` has the sizes
+    for a call that gives none, which the module keeps as `ingot.stored_sizes`.
 
     ```mlir
     // With dimensions=input0.0=8

@@ -3,6 +3,7 @@
 #include "Activations.h"
 
 #include "../Node.h"
+#include "ingot/Lowering/Gelu.h"
 
 #include <numbers>
 
@@ -11,13 +12,6 @@ using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
 Scalar from_onnx::sigmoid(Scalar x) { return 1 / (1 + (-x).apply("exp")); }
-
-Scalar from_onnx::gelu(Scalar x, bool isApproximate) {
-  if (!isApproximate)
-    return x * 0.5 * (1 + (x * (1 / std::numbers::sqrt2)).apply("erf"));
-  Scalar inner = (x + 0.044715 * x * x * x) * std::sqrt(2 / std::numbers::pi);
-  return x * 0.5 * (1 + inner.apply("tanh"));
-}
 
 static Scalar softplus(Scalar x) {
   return maximum(x, 0) + (-magnitude(x)).apply("exp").apply("log1p");

@@ -25,7 +25,6 @@ struct Activation {
 const Activation *findActivation(StringRef name);
 
 Scalar sigmoid(Scalar x);
-Scalar gelu(Scalar x, bool isApproximate);
 
 } // namespace mlir::ingot::from_onnx
 

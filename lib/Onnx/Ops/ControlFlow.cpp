@@ -1,7 +1,7 @@
 //===- ControlFlow.cpp - If, Loop and Scan --------------------------------===//
 
 #include "../Scope.h"
-#include "Loops.h"
+#include "ingot/Lowering/Loops.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -16,17 +16,6 @@ static constexpr int64_t kMaxUnrolledSteps = 8;
 static Value readCondition(TensorBuilder &b, Tensor condition) {
   require(condition.element.isInteger(1), "expected a boolean condition");
   return b.readOnly(condition).getValue();
-}
-
-/// Returns the type that holds both of two results of an If.
-static RankedTensorType joinTypes(Tensor lhs, Tensor rhs) {
-  require(lhs.element == rhs.element && lhs.getRank() == rhs.getRank(),
-          "its branches give results of different types or ranks");
-  SmallVector<int64_t> sizes;
-  for (auto [left, right] : llvm::zip(lhs.getShape(), rhs.getShape()))
-    sizes.push_back(left == right && left.isStatic() ? left.getFactor()
-                                                     : ShapedType::kDynamic);
-  return RankedTensorType::get(sizes, getSignless(lhs.element));
 }
 
 /// Lowers one step of a Loop. The states and the results start with the
@@ -136,39 +125,7 @@ void lowerIf(Node &node, TensorBuilder &b) {
     return node.getScope().lowerNested(
         at, node.getGraph(isThen ? "then_branch" : "else_branch"), {});
   };
-  Value condition = readCondition(b, node.input(0));
-  if (std::optional<double> known = b.matchConstant(node.input(0)))
-    return node.setAll(lowerBranch(b, *known != 0));
-
-  // The types of the results are known only once both branches are built.
-  auto draft = scf::IfOp::create(b, TypeRange(), condition,
-                                 /*addThenBlock=*/true, /*addElseBlock=*/true);
-  TensorBuilder thenBuilder(b, draft.thenBlock());
-  TensorBuilder elseBuilder(b, draft.elseBlock());
-  Tensors lhs = lowerBranch(thenBuilder, true);
-  Tensors rhs = lowerBranch(elseBuilder, false);
-  require(lhs.size() == rhs.size(), "its branches differ in their outputs");
-  SmallVector<Type> types;
-  for (auto [left, right] : llvm::zip(lhs, rhs))
-    types.push_back(joinTypes(left, right));
-  auto yield = [&](TensorBuilder &at, ArrayRef<Tensor> results) {
-    Values values;
-    for (auto [type, result] : llvm::zip(types, results))
-      values.push_back(at.createOrFold<tensor::CastOp>(type, result.value));
-    scf::YieldOp::create(at, values);
-    at.sizes.settleChoices();
-  };
-  yield(thenBuilder, lhs);
-  yield(elseBuilder, rhs);
-  auto branch = scf::IfOp::create(b, types, condition, /*addThenBlock=*/false,
-                                  /*addElseBlock=*/false);
-  branch.getThenRegion().takeBody(draft.getThenRegion());
-  branch.getElseRegion().takeBody(draft.getElseRegion());
-  draft.erase();
-  for (auto [index, result] : llvm::enumerate(branch.getResults()))
-    node.set(index, lhs[index].getShape() == rhs[index].getShape()
-                        ? viewLike(b, result, lhs[index])
-                        : Tensor{result, lhs[index].element});
+  node.setAll(buildBranches(b, node.input(0), lowerBranch));
 }
 
 void lowerLoop(Node &node, TensorBuilder &b) {

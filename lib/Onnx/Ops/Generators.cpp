@@ -1,6 +1,7 @@
 //===- Generators.cpp - Constants, shapes and ranges ----------------------===//
 
 #include "../Scope.h"
+#include "ingot/Lowering/Indices.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include <numbers>
@@ -83,34 +84,7 @@ void lowerSize(Node &node, TensorBuilder &b) {
 }
 
 void lowerRange(Node &node, TensorBuilder &b) {
-  Type element = node.input(0).element;
-  Type type = getComputeType(element);
-  SmallVector<Scalar> bounds;
-  for (size_t index : {0, 1, 2}) {
-    require(product(node.input(index).getShape()) == 1, "expected scalars");
-    bounds.push_back(node.getElements(index).front().to(type));
-  }
-  require(b.matchConstant(node.input(2)) != 0, "its step is zero");
-
-  Extent count;
-  Extent step = isa<FloatType>(type) ? 0 : node.getSize(2);
-  if (step.isStatic() && step != 0) {
-    Extent span = b.sizes.subtract(node.getSize(1), node.getSize(0));
-    int64_t stride = std::abs(step.getFactor());
-    count = b.sizes.divide(
-        b.sizes.add(span * (step.getFactor() / stride), stride - 1), stride);
-  } else {
-    Type real = isa<FloatType>(type) ? type : b.getF64Type();
-    Scalar steps = (bounds[1] - bounds[0]).to(real) / bounds[2].to(real);
-    count = b.evaluator.getExtent(
-        select(steps > 0, minimum(steps.apply("ceil"), Evaluator::kLimit), 0)
-            .to(b.getI64Type())
-            .getValue());
-  }
-  count = b.sizes.max(count, 0);
-  node.set(b.generate(count, element, [&](Scalars at) {
-    return bounds[0] + at[0].to(type) * bounds[2];
-  }));
+  node.set(buildRange(b, node.input(0), node.input(1), node.input(2)));
 }
 
 void lowerEyeLike(Node &node, TensorBuilder &b) {

@@ -1,35 +1,12 @@
 //===- Indexing.cpp - Gathers and scatters --------------------------------===//
 
-#include "Loops.h"
 #include "Window.h"
+#include "ingot/Lowering/Loops.h"
+#include "ingot/Lowering/Sequential.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
-
-/// Returns where an element of `updates` goes in the data, from its indices.
-using Locator = function_ref<SmallVector<Scalar>(Scalars)>;
-
-/// Returns `data` after each of `updates` has replaced an element, or has been
-/// combined with it.
-static Tensor scatter(TensorBuilder &b, Tensor data, Tensor updates,
-                      std::optional<Reduction> kind, Locator locate) {
-  require(data.element == updates.element,
-          "expected updates of the data's type");
-  // The extra loop keeps a single update inside a kernel.
-  SmallVector<Scalar> extents = getIndices(b, updates.getShape());
-  extents.push_back(b.getIndex(1));
-  Values results = buildScalarLoops(
-      b, extents, data.value, [&](Scalars at, ValueRange carried) -> Values {
-        SmallVector<Scalar> target = locate(at.drop_back());
-        Scalar update = b.read(updates, at.drop_back());
-        if (kind)
-          update = combine(*kind, b.read({carried[0], data.element}, target),
-                           update);
-        return {buildWrite(b, carried[0], target, update)};
-      });
-  return viewLike(b, results.front(), data);
-}
 
 static Tensor scatterAsAsked(Node &node, TensorBuilder &b, Tensor updates,
                              Locator locate) {

@@ -1,7 +1,7 @@
 //===- LinearAttention.cpp - Attention with a recurrent state -------------===//
 
 #include "Attention.h"
-#include "Loops.h"
+#include "ingot/Lowering/Loops.h"
 
 using namespace mlir;
 using namespace mlir::ingot;

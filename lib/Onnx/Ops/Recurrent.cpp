@@ -2,7 +2,7 @@
 
 #include "Activations.h"
 #include "Attention.h"
-#include "Loops.h"
+#include "ingot/Lowering/Loops.h"
 
 using namespace mlir;
 using namespace mlir::ingot;

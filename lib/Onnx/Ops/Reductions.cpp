@@ -1,6 +1,7 @@
 //===- Reductions.cpp - Reductions along axes -----------------------------===//
 
 #include "../Node.h"
+#include "ingot/Lowering/Indices.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -44,27 +45,6 @@ static Tensor reduceByName(TensorBuilder &b, StringRef name, Tensor x,
   return b.map(type, sum, [&](Scalars e) {
     return e[0].apply(name == "L2" ? "sqrt" : "log");
   });
-}
-
-/// Returns the indices along `axis` of `x`, in a shape that broadcasts to it.
-static Tensor buildPositions(TensorBuilder &b, Tensor x, int64_t axis) {
-  Shape shape(x.getRank() - axis, 1);
-  shape.front() = x.getSize(axis);
-  return b.generate(shape, b.getI64Type(), [](Scalars at) { return at[0]; });
-}
-
-/// Returns where along `axis` the first or the last extreme is. A NaN is the
-/// most extreme of all. As two plain reductions, this vectorizes.
-static Tensor findExtreme(TensorBuilder &b, Tensor x, int64_t axis,
-                          Reduction kind, bool takesLast) {
-  Reduction among = takesLast ? Reduction::Max : Reduction::Min;
-  Tensor candidates = b.map(
-      b.getI64Type(), {x, b.reduce(x, axis, kind), buildPositions(b, x, axis)},
-      [&](Scalars e) {
-        return select(isEqual(e[0], e[1]) | isNaN(e[0]), e[2],
-                      getIdentity(among));
-      });
-  return b.reduce(candidates, axis, among);
 }
 
 /// Before opset 13, the softmaxes take their input as a matrix, whose rows

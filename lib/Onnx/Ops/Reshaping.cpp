@@ -1,6 +1,7 @@
 //===- Reshaping.cpp - Ops that rearrange all elements --------------------===//
 
 #include "../Node.h"
+#include "ingot/Lowering/Indices.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -30,24 +31,10 @@ void lowerReshape(Node &node, TensorBuilder &b) {
   Shape shape = node.getSizes(1);
   if (!node.isKnown(1))
     resolveAtRunTime(b, x, shape, node.getFlag("allowzero"));
-  Extent *inferred = nullptr;
-  for (auto [axis, size] : llvm::enumerate(shape)) {
-    if (size == 0 && !node.getFlag("allowzero")) {
+  for (auto [axis, size] : llvm::enumerate(shape))
+    if (size == 0 && !node.getFlag("allowzero"))
       size = x.getSize(axis);
-    } else if (size == -1) {
-      require(!inferred, "cannot infer more than one size");
-      inferred = &size;
-      size = 1;
-    } else {
-      b.requireAtLeast(size, 0, "each size");
-    }
-  }
-  b.checkShape(shape);
-  if (inferred) {
-    require(product(shape) != 0, "cannot infer a size beside a size of 0");
-    *inferred = b.sizes.divide(product(x.getShape()), product(shape));
-  }
-  node.set(b.reshape(x, shape));
+  node.set(reshapeInferring(b, x, shape));
 }
 
 void lowerFlatten(Node &node, TensorBuilder &b) {

@@ -1,43 +1,12 @@
 //===- Selection.cpp - Results whose size depends on data -----------------===//
 
 #include "../Node.h"
-#include "Loops.h"
+#include "ingot/Lowering/Loops.h"
+#include "ingot/Lowering/Sequential.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
-
-/// Returns the row-major positions of the elements of `x` that are not zero.
-static Tensor findNonZero(TensorBuilder &b, Tensor x) {
-  Extent count = product(x.getShape());
-  Tensor flags = b.reshape(b.convert(x, b.getI1Type()), count);
-  // The last slot counts, so that the loop carries nothing but a tensor.
-  Tensor slots = b.fill(b.sizes.add(count, 1), b.getI64Type(), 0);
-  Scalar end = b.getIndex(count);
-  auto append = [&](Scalars at, ValueRange carried) -> Values {
-    Scalar found = b.read({carried[0], slots.element}, end);
-    Value written = buildWrite(b, carried[0], found.to(b.getIndexType()),
-                               at[0].to(slots.element));
-    return {buildWrite(b, written, end,
-                       found + b.read(flags, at).to(slots.element))};
-  };
-  slots = viewLike(b, buildScalarLoops(b, end, slots.value, append)[0], slots);
-  Extent found = b.evaluator.getExtent(b.read(slots, end).getValue());
-  b.sizes.assumeAtLeast(found, 0);
-  return b.slice(slots, 0, 0, found);
-}
-
-/// Returns the index along `axis` of a row-major position in `shape`.
-static Scalar unflatten(TensorBuilder &b, Scalar position,
-                        ArrayRef<Extent> shape, Scalar axis) {
-  Scalar index = b.getIndex(0);
-  position = position.to(b.getIndexType());
-  for (auto [place, size, stride] :
-       llvm::enumerate(shape, getDenseStrides(shape)))
-    index = select(isEqual(axis, place),
-                   position / b.getIndex(stride) % b.getIndex(size), index);
-  return index;
-}
 
 /// Returns the intersection over the union of two boxes of one batch.
 static Scalar measureOverlap(TensorBuilder &b, Tensor boxes, bool isCentered,
@@ -66,12 +35,7 @@ static Scalar measureOverlap(TensorBuilder &b, Tensor boxes, bool isCentered,
 namespace mlir::ingot::from_onnx {
 
 void lowerNonZero(Node &node, TensorBuilder &b) {
-  Tensor x = node.input(0);
-  Tensor positions = findNonZero(b, x);
-  node.set(b.generate(
-      {x.getRank(), positions.getSize(0)}, b.getI64Type(), [&](Scalars at) {
-        return unflatten(b, b.read(positions, at[1]), x.getShape(), at[0]);
-      }));
+  node.set(listNonZero(b, node.input(0)));
 }
 
 void lowerCompress(Node &node, TensorBuilder &b) {

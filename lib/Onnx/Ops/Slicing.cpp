@@ -1,47 +1,11 @@
 //===- Slicing.cpp - Ops that cut and pad ---------------------------------===//
 
 #include "../Node.h"
+#include "ingot/Lowering/Indices.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
-
-/// Returns a bound of a slice, counted from the start of an axis of `size`, and
-/// clamped to `[low, high]`.
-static Extent resolveBound(TensorBuilder &b, Extent bound, const Extent &size,
-                           const Extent &low, const Extent &high) {
-  // The specification suggests INT_MAX for the end of an axis of unknown size.
-  if (std::abs(bound.getStatic().value_or(0)) >=
-      std::max<int64_t>(std::numeric_limits<int32_t>::max(),
-                        size.getStatic().value_or(0) + 1))
-    return bound.getFactor() < 0 ? b.sizes.min(low, high) : high;
-  if (b.sizes.isAtMost(bound, -1))
-    bound = b.sizes.add(size, bound);
-  else if (!b.sizes.isAtMost(0, bound))
-    bound = Extent::of(b.wrapIndex(clamp(b.getIndex(bound), -Evaluator::kLimit,
-                                         Evaluator::kLimit),
-                                   size)
-                           .getValue());
-  return b.sizes.min(b.sizes.max(bound, low), high);
-}
-
-static Tensor sliceAxis(TensorBuilder &b, Tensor x, int64_t axis, Extent start,
-                        Extent end, int64_t step) {
-  require(step != 0, "a step is zero");
-  Extent size = x.getSize(axis);
-  Extent high = step > 0 ? size : b.sizes.add(size, -1);
-  start = resolveBound(b, start, size, 0, high);
-  end = resolveBound(b, end, size, step > 0 ? 0 : -1, high);
-  Extent span = b.sizes.max(step > 0 ? b.sizes.subtract(end, start)
-                                     : b.sizes.subtract(start, end),
-                            0);
-  Extent count =
-      b.sizes.divide(b.sizes.add(span, std::abs(step) - 1), std::abs(step));
-  // A step that leaves any tensor is never taken, and would overflow a stride.
-  bool isTaken = std::abs(step) < std::numeric_limits<int32_t>::max() ||
-                 (count.isStatic() && count.getFactor() > 1);
-  return b.slice(x, axis, count == 0 ? 0 : start, count, isTaken ? step : 1);
-}
 
 /// Returns the index in an axis of `size` that a position outside it reads.
 static Scalar foldPosition(Scalar position, Scalar size, StringRef mode) {

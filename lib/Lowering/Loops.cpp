@@ -1,13 +1,13 @@
 //===- Loops.cpp - Loops that carry tensors -------------------------------===//
 
-#include "Loops.h"
+#include "ingot/Lowering/Loops.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
-using namespace mlir::ingot::from_onnx;
+using namespace mlir::ingot::lowering;
 
 /// Builds a loop from zero to `count`, with an empty body.
 static scf::ForOp buildEmptyLoop(TensorBuilder &b, Scalar count,
@@ -19,9 +19,9 @@ static scf::ForOp buildEmptyLoop(TensorBuilder &b, Scalar count,
 }
 
 Values
-from_onnx::buildScalarLoops(TensorBuilder &b, Scalars extents,
-                            ValueRange initial,
-                            function_ref<Values(Scalars, ValueRange)> body) {
+lowering::buildScalarLoops(TensorBuilder &b, Scalars extents,
+                           ValueRange initial,
+                           function_ref<Values(Scalars, ValueRange)> body) {
   OpBuilder::InsertionGuard guard(b);
   SmallVector<scf::ForOp> loops;
   SmallVector<Scalar> indices;
@@ -40,35 +40,35 @@ from_onnx::buildScalarLoops(TensorBuilder &b, Scalars extents,
   return results;
 }
 
-SmallVector<Scalar> from_onnx::getIndices(TensorBuilder &b,
-                                          ArrayRef<Extent> shape) {
+SmallVector<Scalar> lowering::getIndices(TensorBuilder &b,
+                                         ArrayRef<Extent> shape) {
   SmallVector<Scalar> indices;
   for (const Extent &size : shape)
     indices.push_back(b.getIndex(size));
   return indices;
 }
 
-Value from_onnx::buildWrite(TensorBuilder &b, Value tensor, Scalars indices,
-                            Scalar element) {
+Value lowering::buildWrite(TensorBuilder &b, Value tensor, Scalars indices,
+                           Scalar element) {
   Values position;
   for (Scalar index : indices)
     position.push_back(index.getValue());
   return tensor::InsertOp::create(b, element.getValue(), tensor, position);
 }
 
-Value from_onnx::matchState(TensorBuilder &b, Tensor next, Tensor state) {
+Value lowering::matchState(TensorBuilder &b, Tensor next, Tensor state) {
   require(next.element == state.element, "a state changes its type");
   next = b.expect(next, state.getShape(), "the next value of a state");
   return b.createOrFold<tensor::CastOp>(state.value.getType(), next.value);
 }
 
-Tensor from_onnx::viewLike(TensorBuilder &b, Value value, Tensor like) {
+Tensor lowering::viewLike(TensorBuilder &b, Value value, Tensor like) {
   Shape shape = like.getShape();
   return b.fromView({value, {}, shape, getDenseStrides(shape)}, like.element);
 }
 
-Tensors from_onnx::buildRecurrence(TensorBuilder &b, const Extent &count,
-                                   ArrayRef<Tensor> initial, Step step) {
+Tensors lowering::buildRecurrence(TensorBuilder &b, const Extent &count,
+                                  ArrayRef<Tensor> initial, Step step) {
   Values carried = llvm::map_to_vector(initial, std::mem_fn(&Tensor::value));
   scf::ForOp draft = buildEmptyLoop(b, b.getIndex(count), carried);
   Block *body = draft.getBody();
@@ -114,5 +114,57 @@ Tensors from_onnx::buildRecurrence(TensorBuilder &b, const Extent &count,
   draft.erase();
   for (auto [result, value] : llvm::zip(results, loop.getResults()))
     result = viewLike(b, value, result);
+  return results;
+}
+
+/// Returns the type that holds both of two results of a branch.
+static RankedTensorType joinTypes(Tensor lhs, Tensor rhs) {
+  require(lhs.element == rhs.element && lhs.getRank() == rhs.getRank(),
+          "its branches give results of different types or ranks");
+  SmallVector<int64_t> sizes;
+  for (auto [left, right] : llvm::zip(lhs.getShape(), rhs.getShape()))
+    sizes.push_back(left == right && left.isStatic() ? left.getFactor()
+                                                     : ShapedType::kDynamic);
+  return RankedTensorType::get(sizes, getSignless(lhs.element));
+}
+
+Tensors lowering::buildBranches(
+    TensorBuilder &b, Tensor test,
+    function_ref<Tensors(TensorBuilder &, bool)> buildBranch) {
+  require(test.element.isInteger(1), "expected a boolean condition");
+  Value condition = b.readOnly(test).getValue();
+  if (std::optional<double> known = b.matchConstant(test))
+    return buildBranch(b, *known != 0);
+
+  // The types of the results are known only once both branches are built.
+  auto draft = scf::IfOp::create(b, TypeRange(), condition,
+                                 /*addThenBlock=*/true, /*addElseBlock=*/true);
+  TensorBuilder thenBuilder(b, draft.thenBlock());
+  TensorBuilder elseBuilder(b, draft.elseBlock());
+  Tensors lhs = buildBranch(thenBuilder, true);
+  Tensors rhs = buildBranch(elseBuilder, false);
+  require(lhs.size() == rhs.size(), "its branches differ in their outputs");
+  SmallVector<Type> types;
+  for (auto [left, right] : llvm::zip(lhs, rhs))
+    types.push_back(joinTypes(left, right));
+  auto yield = [&](TensorBuilder &at, ArrayRef<Tensor> outputs) {
+    Values values;
+    for (auto [type, result] : llvm::zip(types, outputs))
+      values.push_back(at.createOrFold<tensor::CastOp>(type, result.value));
+    scf::YieldOp::create(at, values);
+    at.sizes.settleChoices();
+  };
+  yield(thenBuilder, lhs);
+  yield(elseBuilder, rhs);
+  auto branch = scf::IfOp::create(b, types, condition, /*addThenBlock=*/false,
+                                  /*addElseBlock=*/false);
+  branch.getThenRegion().takeBody(draft.getThenRegion());
+  branch.getElseRegion().takeBody(draft.getElseRegion());
+  draft.erase();
+  Tensors results;
+  for (auto [index, result] : llvm::enumerate(branch.getResults()))
+    results.push_back(lhs[index].getShape() == rhs[index].getShape()
+                          ? viewLike(b, result, lhs[index])
+                          : Tensor{result, lhs[index].element});
   return results;
 }

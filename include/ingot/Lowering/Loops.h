@@ -1,11 +1,11 @@
 //===- Loops.h - Loops that carry tensors -----------------------*- C++ -*-===//
 
-#ifndef INGOT_LIB_ONNX_OPS_LOOPS_H
-#define INGOT_LIB_ONNX_OPS_LOOPS_H
+#ifndef INGOT_LOWERING_LOOPS_H
+#define INGOT_LOWERING_LOOPS_H
 
-#include "../Builder.h"
+#include "ingot/Lowering/TensorBuilder.h"
 
-namespace mlir::ingot::from_onnx {
+namespace mlir::ingot::lowering {
 
 using Values = SmallVector<Value>;
 
@@ -39,6 +39,11 @@ Tensor viewLike(TensorBuilder &b, Value value, Tensor like);
 /// Returns `next` in the very type of `state`, after checking its shape.
 Value matchState(TensorBuilder &b, Tensor next, Tensor state);
 
-} // namespace mlir::ingot::from_onnx
+/// Builds the branch for either value of `test`, or for its only one if it is
+/// constant. Returns the results of the one that is taken.
+Tensors buildBranches(TensorBuilder &b, Tensor test,
+                      function_ref<Tensors(TensorBuilder &, bool)> buildBranch);
 
-#endif // INGOT_LIB_ONNX_OPS_LOOPS_H
+} // namespace mlir::ingot::lowering
+
+#endif // INGOT_LOWERING_LOOPS_H

@@ -1,0 +1,116 @@
+//===- ImportTfLite.cpp - From a TFLite model to a function ---------------===//
+
+#include "ingot/TfLite/ImportTfLite.h"
+
+#include "Graph.h"
+#include "Quantization.h"
+#include "ingot/Lowering/EntryBuilder.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+using namespace mlir::ingot::from_tflite;
+
+/// Returns the name that a signature's `ports` give a tensor, or else its own.
+static StringRef namePort(const Graph &graph, const Tables<schema::Port> *ports,
+                          int64_t index) {
+  for (const schema::Port *port : getTables(ports))
+    if (port->tensor() == index && port->name())
+      return getText(port->name());
+  return getText(graph.getTensor(index).name());
+}
+
+/// Returns what the header is to say about the quantisation of a port.
+static NamedAttrList describeQuantization(Builder &b,
+                                          const schema::Tensor &tensor) {
+  Quantization q = Quantization::of(b, tensor);
+  if (!q || q.element.isInteger(64) || llvm::is_contained(q.scales, 0.0F))
+    return {};
+  bool isSigned = !q.element.isUnsignedInteger();
+  unsigned flags = isSigned ? quant::QuantizationFlags::Signed : 0;
+  unsigned bits = q.element.getIntOrFloatBitWidth();
+  int64_t low =
+      quant::QuantizedType::getDefaultMinimumForInteger(isSigned, bits);
+  int64_t high =
+      quant::QuantizedType::getDefaultMaximumForInteger(isSigned, bits);
+  Type storage = getSignless(q.element);
+  Type type;
+  if (q.scales.size() == 1) {
+    type = quant::UniformQuantizedType::get(flags, storage, b.getF32Type(),
+                                            q.getScale(), q.getZeroPoint(), low,
+                                            high);
+  } else {
+    Axes zeroPoints(q.zeroPoints.begin(), q.zeroPoints.end());
+    zeroPoints.resize(q.scales.size(), q.zeroPoints.front());
+    type = quant::UniformQuantizedPerAxisType::get(
+        flags, storage, b.getF32Type(), llvm::to_vector_of<double>(q.scales),
+        zeroPoints, static_cast<int32_t>(q.axis), low, high);
+  }
+  NamedAttrList attributes;
+  attributes.set("tfl.quantized", TypeAttr::get(type));
+  return attributes;
+}
+
+static Tensor addInput(TensorBuilder &b, EntryBuilder &entry, StringRef name,
+                       const schema::Tensor &tensor) try {
+  require(tensor.type() != schema::TensorType::INT4 &&
+              tensor.type() != schema::TensorType::INT2,
+          "packed integers are supported only as weights");
+  Axes stored = getNumbers(tensor.shape());
+  b.checkShape(Shape(stored.begin(), stored.end()));
+  Axes signature = getNumbers(tensor.shape_signature());
+  require(signature.empty() || signature.size() == stored.size(),
+          "its shape and its signature differ in rank");
+  SmallVector<InputAxis> axes;
+  for (auto [axis, size] : llvm::enumerate(stored))
+    axes.push_back({!signature.empty() && signature[axis] == -1 ? -1 : size});
+  NamedAttrList attributes = describeQuantization(b, tensor);
+  attributes.set("tfl.stored_shape", b.getDenseI64ArrayAttr(stored));
+  return entry.addInput(name, getElementType(b, tensor), axes, attributes);
+} catch (const Refusal &refusal) {
+  refuse("the input '" + name + "': " + refusal.what());
+}
+
+static void buildSignature(TensorBuilder &b, EntryBuilder &entry,
+                           ModelFile &file) {
+  const schema::Signature *signature = file.getSignature();
+  int64_t main = signature ? signature->subgraph() : 0;
+  checkOps(file, main);
+  Import import{file, b.getInsertionBlock(),
+                DenseMap<const schema::Tensor *, Tensor>()};
+  Graph graph(import, main);
+  const schema::Subgraph &subgraph = file.getSubgraph(main);
+
+  // An input is known by its name, so the entry function keeps them apart.
+  Tensors inputs;
+  llvm::StringSet<> taken;
+  for (int64_t index : getNumbers(subgraph.inputs())) {
+    std::string name =
+        namePort(graph, signature ? signature->inputs() : nullptr, index).str();
+    if (name.empty())
+      name = "input" + std::to_string(inputs.size());
+    while (!taken.insert(name).second)
+      name += "_" + std::to_string(inputs.size());
+    inputs.push_back(addInput(b, entry, name, graph.getTensor(index)));
+  }
+  Tensors outputs = graph.lower(b, inputs);
+  for (auto [index, output] :
+       llvm::zip_equal(getNumbers(subgraph.outputs()), outputs))
+    entry.addOutput(
+        namePort(graph, signature ? signature->outputs() : nullptr, index),
+        output, describeQuantization(b, graph.getTensor(index)));
+}
+
+OwningOpRef<ModuleOp>
+ingot::importTfLite(std::unique_ptr<llvm::MemoryBuffer> file, StringRef path,
+                    ArrayRef<std::string> dimensions, MLIRContext &context) {
+  context.loadDialect<quant::QuantDialect, tosa::TosaDialect>();
+  return buildModel(path, dimensions, context,
+                    [&](TensorBuilder &b, EntryBuilder &entry) {
+                      ModelFile model(std::move(file));
+                      buildSignature(b, entry, model);
+                    });
+}
