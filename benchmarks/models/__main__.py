@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from benchmarks.models.catalog import CATALOG, DEFAULT, Model
+from benchmarks.models.catalog import CATALOG, DEFAULT, Model, Size
 from benchmarks.models.check import Result, check
 from benchmarks.tables import table
 from devtools.driver import RefusedError
@@ -37,11 +37,28 @@ def _row(model: Model, result: Result) -> list[str]:
     ]
 
 
+def batch_and_length(text: str) -> Size:
+    batch, length = map(int, text.split("x"))
+    if min(batch, length) < 1:
+        raise ValueError(text)
+    return Size(batch, length)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/dev models", description=__doc__)
     choices = f"any of {', '.join(CATALOG)}; by default the first {len(DEFAULT)}"
     parser.add_argument("models", nargs="*", metavar="MODEL", help=choices)
-    names = parser.parse_args().models or DEFAULT
+    parser.add_argument("--target", help="as for `ingot compile`")
+    parser.add_argument(
+        "--size",
+        type=batch_and_length,
+        action="append",
+        default=[],
+        metavar="BATCHxLENGTH",
+        help="repeatable; in place of the usual calls, which an emulator is too slow for",
+    )
+    arguments = parser.parse_args()
+    names = arguments.models or DEFAULT
     if unknown := [name for name in names if name not in CATALOG]:
         parser.error(f"no model is named {unknown[0]}; there are {', '.join(CATALOG)}")
 
@@ -53,7 +70,7 @@ def main() -> int:
         print(f"{model.name}: checking", file=sys.stderr)
         try:
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                result = process.submit(check, model).result()
+                result = process.submit(check, model, arguments.target, arguments.size).result()
         except RefusedError as error:
             print(f"{model.name}: FAILED: {error}", file=sys.stderr)
             continue

@@ -76,10 +76,10 @@ def _inputs(model: Model, size: Size, call: Call) -> dict[str, Array]:
     return inputs
 
 
-def compare_outputs(model: Model, ours: Call, theirs: Call) -> Finding:
+def compare_outputs(model: Model, ours: Call, theirs: Call, sizes: list[Size]) -> Finding:
     errors = [
         np.abs(x - y).max() / np.abs(y).max() if x.shape == y.shape else np.inf
-        for inputs in (_inputs(model, size, theirs) for size in _sizes(model))
+        for inputs in (_inputs(model, size, theirs) for size in sizes)
         for x, y in zip(ours(inputs), theirs(inputs), strict=True)
     ]
     error = np.max(errors)
@@ -129,16 +129,16 @@ def compare_cosines(model: Model, ours: Call, theirs: Call, exact: Call) -> Find
     return Finding(text, bool(np.abs(mine - peer).mean() <= _COSINE_TOLERANCE))
 
 
-def check(model: Model) -> Result:
+def check(model: Model, target: str | None, sizes: list[Size]) -> Result:
     """Needs a process of its own, whose first child is then the compiler."""
     with tempfile.TemporaryDirectory() as folder:
-        library = compile_model(model.path, Path(folder))
+        library = compile_model(model.path, Path(folder), *(["--target", target] if target else []))
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         calls = compiled(model, library), reference(model)
         if model.quantizes:
             findings = [compare_cosines(model, *calls, reference(CATALOG[model.quantizes]))]
         else:
-            findings = [compare_outputs(model, *calls)]
+            findings = [compare_outputs(model, *calls, sizes or _sizes(model))]
         if model.task == "decoder":
             findings.append(compare_decoding(model, *calls))
     seconds = usage.ru_utime + usage.ru_stime
