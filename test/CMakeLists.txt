@@ -28,6 +28,8 @@ target_link_options(ingot-block-counter PRIVATE -fno-sanitize=all)
 set_target_properties(ingot-block-counter PROPERTIES PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
+add_subdirectory(GpuDrivers)
+
 if(Python3_FOUND)
   add_test(NAME integration COMMAND Python3::Interpreter -m pytest
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
