@@ -4,8 +4,10 @@ find_package(Threads REQUIRED)
 add_library(IngotRuntime
   Call.cpp
   CommandLine.cpp
+  DimensionSizes.cpp
   Inflate.cpp
   InputFile.cpp
+  Instance.cpp
   Narrow.cpp
   Npy.cpp
   Npz.cpp

@@ -2,10 +2,10 @@
 
 #include "ingot/Runtime/Call.h"
 
+#include "ingot/Runtime/DimensionSizes.h"
 #include "ingot/Runtime/Error.h"
 #include "ingot/Runtime/InputFile.h"
 #include "ingot/Runtime/Pool.h"
-#include "ingot/Runtime/Processor.h"
 
 #include <algorithm>
 
@@ -60,57 +60,19 @@ mlir::ingot::runtime::assignFiles(const std::vector<std::string> &arguments,
   return files;
 }
 
-namespace {
-/// Collects the size of each dimension from the places that give one.
-class DimensionSizes {
-public:
-  explicit DimensionSizes(const ingot_descriptor &model)
-      : model(model), sources(model.dimension_count) {
-    for (int32_t i = 0; i < model.dimension_count; ++i)
-      sizes.push_back(std::clamp<int64_t>(1, model.dimensions[i]->low,
-                                          model.dimensions[i]->high));
-  }
-
-  void set(int32_t index, int64_t size, const std::string &source) {
-    const ingot_dimension &dimension = *model.dimensions[index];
-    std::string fact = source + ": the dimension '" + dimension.name + "' is " +
-                       std::to_string(size) + " here, but ";
-    if (!sources[index].empty() && sizes[index] != size)
-      throw Error(fact + std::to_string(sizes[index]) + " in " +
-                  sources[index]);
-    if (size < dimension.low)
-      throw Error(fact + "must be at least " + std::to_string(dimension.low));
-    if (size > dimension.high)
-      throw Error(fact + "must be at most " + std::to_string(dimension.high));
-    sizes[index] = size;
-    sources[index] = source;
-  }
-
-  void set(const std::string &name, int64_t size) {
-    for (int32_t i = 0; i < model.dimension_count; ++i)
-      if (name == model.dimensions[i]->name)
-        return set(i, size, "--dim");
-    throw Error(
-        "--dim: there is no dimension '" + name + "'; " +
-        listNames(model.dimensions, model.dimension_count, "dimension"));
-  }
-
-  /// A size that nothing gave is as near to 1 as its bounds allow.
-  const std::vector<int64_t> &get() const { return sizes; }
-
-private:
-  const ingot_descriptor &model;
-  std::vector<int64_t> sizes;
-  std::vector<std::string> sources;
-};
-} // namespace
+static int32_t findDimension(const ingot_descriptor &model,
+                             const std::string &name) {
+  for (int32_t i = 0; i < model.dimension_count; ++i)
+    if (name == model.dimensions[i]->name)
+      return i;
+  throw Error("--dim: there is no dimension '" + name + "'; " +
+              listNames(model.dimensions, model.dimension_count, "dimension"));
+}
 
 static Tensor readInput(const ingot_tensor &port, const std::string &file,
                         DimensionSizes &sizes) {
   Tensor tensor = InputFile(file).read(port);
-  for (int32_t axis = 0; axis < port.rank; ++axis)
-    if (port.shape[axis] == INGOT_DYNAMIC)
-      sizes.set(port.dimensions[axis], tensor.shape[axis], file);
+  sizes.set(port, tensor.shape, file);
   return tensor;
 }
 
@@ -128,7 +90,7 @@ static Tensor makeUpInput(const ingot_tensor &port,
 void Call::bindInputs(const CallOptions &options) {
   DimensionSizes sizes(model);
   for (const auto &[name, size] : options.dimensions)
-    sizes.set(name, size);
+    sizes.set(findDimension(model, name), size, "--dim");
 
   files = assignFiles(expandArchives(options.inputs, model), model.inputs,
                       model.input_count, "input");
@@ -152,15 +114,8 @@ void Call::bindInputs(const CallOptions &options) {
 }
 
 void Call::allocateOutputs() {
-  // One spare, since a model refuses null even if it has only scalar outputs.
-  size_t axes = 1;
-  for (int32_t i = 0; i < model.output_count; ++i)
-    axes += model.outputs[i]->rank;
-  outputSizes.resize(axes);
-  check(model.output_shapes(dimensions.data(), outputSizes.data()));
   // An output whose shape depends on data is empty until the first call.
-  std::replace(outputSizes.begin(), outputSizes.end(), INGOT_DYNAMIC, 0);
-
+  outputSizes = instance.getOutputSizes(dimensions);
   auto next = outputSizes.begin();
   for (int32_t i = 0; i < model.output_count; ++i) {
     const ingot_tensor &port = *model.outputs[i];
@@ -171,31 +126,16 @@ void Call::allocateOutputs() {
   }
 }
 
-void Call::loadOnGpu() {
-  ingot_gpu_context *context = nullptr;
-  if (int status = model.gpu->create(0, &context))
-    throw Error(std::string("the model was compiled for ") + model.target +
-                ": " + model.error_string(status));
-  gpuContext.reset(context, model.gpu->destroy);
-}
-
 Call::Call(const ingot_descriptor &model, const CallOptions &options)
-    : model(model) {
-  std::string missing = findMissingFeatures(model.features);
-  if (!missing.empty())
-    throw Error(std::string("the model was compiled for ") + model.target +
-                ", and this processor lacks " + missing);
+    : model(model), instance(model) {
   bindInputs(options);
   allocateOutputs();
-  bool isForGpu = model.version >= 3 && model.gpu;
-  pool.reset(ingot_pool_create(isForGpu ? 1 : options.threads),
+  pool.reset(ingot_pool_create(isOnGpu() ? 1 : options.threads),
              ingot_pool_destroy);
   if (!pool)
     throw Error("cannot allocate the thread pool");
   arenaBytes = model.arena_bytes(dimensions.data(), getThreads());
-  if (isForGpu)
-    loadOnGpu();
-  else
+  if (!isOnGpu())
     arena = Buffer(arenaBytes);
 }
 
@@ -211,65 +151,21 @@ int32_t Call::getThreads() const {
   return ingot_pool_executor(pool.get())->workers;
 }
 
-void Call::check(int status) const {
-  if (status == INGOT_OK)
-    return;
-  std::string message =
-      std::string("the model failed: ") + model.error_string(status);
-  if (int code = isOnGpu() ? model.gpu->driver_error(gpuContext.get()) : 0)
-    message += " (the driver's error " + std::to_string(code) + ")";
-  for (size_t i = 0; i < dimensions.size(); ++i)
-    message += std::string(i ? ", " : "; ") + model.dimensions[i]->name + "=" +
-               std::to_string(dimensions[i]);
-  throw Error(message);
-}
-
-static void *allocateBlock(void *, size_t bytes) {
-  void *block = nullptr;
-  return posix_memalign(&block, INGOT_ARENA_ALIGNMENT, bytes) == 0 ? block
-                                                                   : nullptr;
-}
-
-static void releaseBlock(void *, void *block) { std::free(block); }
-
-void Call::runWithAllocator(const ingot_executor *executor) {
-  ingot_allocator allocator = {nullptr, allocateBlock, releaseBlock};
-  ingot_call call = {sizeof(ingot_call),
-                     arena.data(),
-                     arena.size(),
-                     dimensions.data(),
-                     inputPointers.data(),
-                     outputPointers.data(),
-                     outputSizes.data(),
-                     executor,
-                     &allocator};
-  check(model.run_ex(&call));
+void Call::run() {
+  const ingot_executor *executor =
+      getThreads() > 1 ? ingot_pool_executor(pool.get()) : nullptr;
+  instance.run(dimensions, inputPointers.data(), outputPointers.data(),
+               outputSizes, arena, executor);
 
   auto next = outputSizes.begin();
   for (int32_t i = 0; i < model.output_count; ++i) {
-    const ingot_tensor &port = *model.outputs[i];
-    if (port.allocated) {
+    int32_t rank = model.outputs[i]->rank;
+    if (instance.allocatesOutput(i)) {
       Tensor &output = outputs[i];
-      output.shape.assign(next, next + port.rank);
+      output.shape.assign(next, next + rank);
       output.buffer =
           Buffer(outputPointers[i], countBytes(*output.type, output.shape));
     }
-    next += port.rank;
+    next += rank;
   }
-}
-
-void Call::replay(int64_t count) {
-  check(model.gpu->replay(gpuContext.get(), count));
-}
-
-void Call::run() {
-  if (isOnGpu())
-    return check(model.gpu->run(gpuContext.get(), dimensions.data(),
-                                inputPointers.data(), outputPointers.data()));
-  const ingot_executor *executor =
-      getThreads() > 1 ? ingot_pool_executor(pool.get()) : nullptr;
-  if (model.version >= 2 && model.run_ex)
-    return runWithAllocator(executor);
-  check(model.run(arena.data(), arena.size(), dimensions.data(),
-                  inputPointers.data(), outputPointers.data(), executor));
 }

@@ -3,7 +3,7 @@
 #ifndef INGOT_RUNTIME_CALL_H
 #define INGOT_RUNTIME_CALL_H
 
-#include "ingot/Runtime/Tensor.h"
+#include "ingot/Runtime/Instance.h"
 
 #include <map>
 #include <optional>
@@ -37,10 +37,10 @@ public:
   /// Calls the model once. Throws if it returns an error.
   void run();
 
-  bool isOnGpu() const { return gpuContext != nullptr; }
+  bool isOnGpu() const { return instance.isOnGpu(); }
 
   /// Repeats the GPU's part of the latest call, without the copies.
-  void replay(int64_t count);
+  void replay(int64_t count) { instance.replay(dimensions, count); }
 
   const std::vector<Tensor> &getOutputs() const { return outputs; }
   /// Returns the paths of the files that the inputs came from.
@@ -51,11 +51,9 @@ public:
 private:
   void bindInputs(const CallOptions &options);
   void allocateOutputs();
-  void loadOnGpu();
-  void runWithAllocator(const ingot_executor *executor);
-  void check(int status) const;
 
   const ingot_descriptor &model;
+  Instance instance;
   std::vector<int64_t> dimensions;
   /// For each input, its file, or an empty string if it is made up.
   std::vector<std::string> files;
@@ -69,7 +67,6 @@ private:
   /// Empty for a GPU, whose context has its own.
   Buffer arena;
   std::shared_ptr<ingot_pool> pool;
-  std::shared_ptr<ingot_gpu_context> gpuContext;
 };
 
 } // namespace mlir::ingot::runtime
