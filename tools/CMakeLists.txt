@@ -1,5 +1,6 @@
 add_subdirectory(ingot)
 add_subdirectory(ingot-opt)
+add_subdirectory(package)
 
 if(INGOT_SANITIZE)
   target_sources(ingot PRIVATE SanitizerOptions.cpp)
