@@ -101,6 +101,7 @@ int64_t Lexer::integer() {
 Variable Lexer::variable() {
   Variable result;
   uint64_t elements = 1;
+  bool isPointer = false;
   while (token.starts_with('.')) {
     std::string_view word = next().substr(1);
     if (std::optional<Type> type = Type::parse(word))
@@ -110,13 +111,14 @@ Variable Lexer::variable() {
     else if (word == "v2" || word == "v4")
       elements = word[1] - '0';
     else if (word == "ptr")
-      take(".global");
-    else
+      isPointer = true;
+    else if (!isPointer || word != "global")
       refuse("unknown attribute '.", word, "'");
   }
   result.name = next();
   result.bytes = elements * result.type.bits / 8;
-  result.alignment = std::max(result.alignment, result.bytes);
+  // After `.ptr`, the alignment is that of what it points to.
+  result.alignment = std::max(isPointer ? 0 : result.alignment, result.bytes);
   while (take("[")) {
     result.bytes *= atNumber() ? integer() : 0;
     expect("]");
