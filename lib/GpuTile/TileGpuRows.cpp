@@ -15,8 +15,9 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// The smallest team that moves a whole cache line with each access.
-static constexpr int64_t kSmallestTeam = 8;
+/// The teams for short rows of a dynamic length. The first moves a whole cache
+/// line with each access, and a row fills over a quarter of any other.
+static constexpr int64_t kShortRowTeams[] = {8, 32, 128};
 
 /// A thread loads at most this many summaries of chunks at once.
 static constexpr int64_t kSummariesInFlight = 4;
@@ -289,7 +290,7 @@ LogicalResult ingot::tileGpuRows(BlockBuilder &b, const Nest &nest,
   Index pending = 1;
   if (!runs.getStatic() && !nest.chunks &&
       nest.loops[layout.loop].role != Role::Parallel)
-    for (int64_t team : {kSmallestTeam, b.getTarget().subgroupSize}) {
+    for (int64_t team : kShortRowTeams) {
       if (team >= layout.team)
         break;
       RowLayout smaller = layout;
