@@ -86,13 +86,13 @@ static StringRef findEmulatedFloat(ArrayRef<StringRef> imports,
 
 /// Checks that `object` would link on bare metal.
 static LogicalResult checkImports(const llvm::object::ObjectFile &object,
-                                  const Model &model) {
+                                  const Model &model, StringRef import) {
   SmallVector<StringRef> forbidden;
   for (llvm::object::SymbolRef symbol : object.symbols()) {
     StringRef name = llvm::cantFail(symbol.getName());
     if (llvm::cantFail(symbol.getFlags()) &
             llvm::object::SymbolRef::SF_Undefined &&
-        name != "memcpy" && name != "memset" &&
+        name != "memcpy" && name != "memset" && name != import &&
         name != model.getWeightsSymbol() &&
         !(model.target.isGpu() && isGpuRuntimeImport(name)))
       forbidden.push_back(name);
@@ -170,7 +170,8 @@ FailureOr<Report> ingot::writeOutput(ModuleOp module,
       llvm::cantFail(llvm::object::ObjectFile::createObjectFile(
           llvm::MemoryBufferRef(machineCode->bytes, options.name)));
   // A listing goes unchecked, since it is how one finds the offending call.
-  if (!isListing && !options.sanitizer && failed(checkImports(*object, *model)))
+  if (!isListing && !options.sanitizer &&
+      failed(checkImports(*object, *model, options.import)))
     return failure();
   if (!isListing &&
       failed(linkModel(*model, machineCode->bytes, options, path, timer)))

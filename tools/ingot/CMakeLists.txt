@@ -1,8 +1,20 @@
-add_executable(ingot Compile.cpp Compiler.cpp Ingot.cpp Library.cpp
-               ReaderGuard.cpp Run.cpp SanitizedRun.cpp Sources.cpp
-               Stopwatch.cpp)
+add_executable(ingot
+  Bench.cpp
+  Compile.cpp
+  Compiler.cpp
+  Ingot.cpp
+  Library.cpp
+  ProfileCommand.cpp
+  ReaderGuard.cpp
+  Run.cpp
+  SanitizedRun.cpp
+  Sources.cpp
+  Stopwatch.cpp)
 target_link_libraries(ingot PRIVATE IngotEmulator IngotOutput IngotPipeline
-                      ${CMAKE_DL_LIBS})
+                      IngotProfile ${CMAKE_DL_LIBS})
+# A model that is being profiled calls it.
+target_link_options(ingot PRIVATE -Wl,--undefined=ingot_probe
+                    -Wl,--export-dynamic-symbol=ingot_probe)
 set_property(SOURCE Ingot.cpp PROPERTY
              COMPILE_DEFINITIONS INGOT_VERSION="${PROJECT_VERSION}")
 

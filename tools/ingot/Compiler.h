@@ -61,6 +61,7 @@ private:
 LogicalResult compileCommand(const runtime::Arguments &arguments);
 LogicalResult runCommand(const runtime::Arguments &arguments);
 LogicalResult benchCommand(const runtime::Arguments &arguments);
+LogicalResult profileCommand(const runtime::Arguments &arguments);
 
 } // namespace mlir::ingot
 

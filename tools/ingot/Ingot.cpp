@@ -17,6 +17,7 @@ Commands:
   compile   Write a library, an object file or a program
   run       Run a model or a library on NumPy files
   bench     Time a model or a library
+  profile   Time each kernel of a model
 
 'ingot COMMAND --help' lists a command's options, and 'ingot --version' prints
 the version.
@@ -38,13 +39,15 @@ static LogicalResult dispatchCommand(const runtime::Arguments &arguments) {
     return runCommand(rest);
   if (command == "bench")
     return benchCommand(rest);
+  if (command == "profile")
+    return profileCommand(rest);
   if (command == "--version")
     llvm::outs() << kVersion;
   else if (command == "--help" || command == "-h" || command == "help")
     llvm::outs() << kHelp;
   else
     throw runtime::Error("unknown command '" + command +
-                         "'; choose from compile, run, bench");
+                         "'; choose from compile, run, bench, profile");
   return success();
 }
 

@@ -72,6 +72,30 @@ static const ingot_descriptor &openLibrary(const std::string &path,
   return *reinterpret_cast<const ingot_descriptor *(*)()>(function)();
 }
 
+void ingot::addEmulatorOptions(runtime::CommandLine &commandLine,
+                               EmulatorOptions &options) {
+  commandLine.add(
+      "--vlen", "BITS",
+      "For RISC-V, the vector length of the core that qemu emulates: 128, 256, "
+      "512 or 1024. The default is 256.",
+      [&](const std::string &value) {
+        options.vlen = runtime::parseInteger(value, Qemu::kShortestVector,
+                                             Qemu::kLongestVector);
+        if (!llvm::isPowerOf2_64(*options.vlen))
+          throw runtime::Error("expected a power of two, but found " + value);
+      });
+  commandLine.add(
+      "--agnostic", "keep|ones",
+      "What that core leaves in the elements that RISC-V calls agnostic: those "
+      "in a tail or masked off. The default is keep.",
+      [&](const std::string &value) {
+        if (value != "keep" && value != "ones")
+          throw runtime::Error("expected keep or ones, but found '" + value +
+                               "'");
+        options.fillsAgnostic = value == "ones";
+      });
+}
+
 void ingot::checkEmulatorOptions(bool isRISCV,
                                  const EmulatorOptions &emulator) {
   if (!isRISCV && (emulator.vlen || emulator.fillsAgnostic))
@@ -124,6 +148,23 @@ static void applyToLibrary(const CompileOptions &options,
   }
 }
 
+FailureOr<LoadedModel> ingot::loadCompiled(ModuleOp module,
+                                           const std::string &path,
+                                           OutputOptions output,
+                                           const EmulatorOptions &emulator,
+                                           Timer timer) {
+  std::unique_ptr<ScratchFolder> scratch =
+      ScratchFolder::create(module.getLoc());
+  if (!scratch)
+    return failure();
+  std::string library = scratch->addFile("model.so");
+  output.kind = OutputKind::Shared;
+  output.name = "model";
+  if (failed(writeOutput(module, output, library, timer)))
+    return failure();
+  return loadLibrary(library, path, readSymbols(library), emulator);
+}
+
 static FailureOr<LoadedModel> compileAndLoad(const std::string &path,
                                              const CompileOptions &options,
                                              const EmulatorOptions &emulator) {
@@ -132,15 +173,8 @@ static FailureOr<LoadedModel> compileAndLoad(const std::string &path,
   if (!module ||
       failed(runPipeline(module, options.pipeline, compiler.getTimer())))
     return failure();
-  std::unique_ptr<ScratchFolder> scratch =
-      ScratchFolder::create(module.getLoc());
-  if (!scratch)
-    return failure();
-  std::string library = scratch->addFile("model.so");
-  OutputOptions output = {OutputKind::Shared, "model", options.output.cpu};
-  if (failed(writeOutput(module, output, library, compiler.getTimer())))
-    return failure();
-  return loadLibrary(library, path, readSymbols(library), emulator);
+  return loadCompiled(module, path, options.output, emulator,
+                      compiler.getTimer());
 }
 
 FailureOr<LoadedModel> ingot::loadLibraryOrModel(

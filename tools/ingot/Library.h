@@ -34,6 +34,16 @@ FailureOr<LoadedModel> loadLibraryOrModel(const std::string &path,
                                           const EmulatorOptions &emulator,
                                           runtime::CallOptions &call);
 
+/// Loads `module`, which came from `path` and has been through the pipeline.
+FailureOr<LoadedModel> loadCompiled(ModuleOp module, const std::string &path,
+                                    OutputOptions output,
+                                    const EmulatorOptions &emulator,
+                                    Timer timer);
+
+/// Adds `--vlen` and `--agnostic`.
+void addEmulatorOptions(runtime::CommandLine &commandLine,
+                        EmulatorOptions &options);
+
 /// Refuses the options that only an emulated core has, unless the code
 /// `isRISCV`.
 void checkEmulatorOptions(bool isRISCV, const EmulatorOptions &emulator);

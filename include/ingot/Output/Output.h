@@ -24,6 +24,8 @@ struct OutputOptions {
   std::string cpu;
   /// Instruments the code, which then needs that sanitizer's runtime.
   std::optional<Sanitizer> sanitizer;
+  /// A function that the code may call, which whoever loads it defines.
+  StringRef import;
 };
 
 /// What a compiled model costs. docs/command-line.md defines each figure.

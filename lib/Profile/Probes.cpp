@@ -1,0 +1,162 @@
+//===- Probes.cpp - Calls that mark each kernel's start -------------------===//
+
+#include "ingot/Profile/Probes.h"
+
+#include "ingot/Dialect/IngotOps.h"
+#include "ingot/Dialect/Weights.h"
+#include "ingot/Nest/Nest.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+namespace {
+/// Builds, before a group, the arithmetic that counts its work.
+class WorkCounter {
+public:
+  explicit WorkCounter(FusedOp fused)
+      : fused(fused), b(fused.getLoc(), fused) {}
+
+  /// Returns the operations, the bytes of weights and the other bytes.
+  SmallVector<Value> count(const std::optional<Nest> &nest);
+
+private:
+  Value build(const Extent &extent);
+  Value add(Value lhs, Value rhs) {
+    return b.createOrFold<arith::AddIOp>(lhs, rhs);
+  }
+  Value countOperations(const Nest &nest);
+  Value countBytes(Value tensor, const Extent &touched);
+
+  FusedOp fused;
+  ImplicitLocOpBuilder b;
+};
+} // namespace
+
+/// A size that arises inside the group is not known before it, and counts as 0.
+Value WorkCounter::build(const Extent &extent) {
+  bool isLate = llvm::any_of(extent.getAtoms(), [&](Extent::Atom atom) {
+    return fused->isAncestor(atom.value.getParentRegion()->getParentOp()) ||
+           atom.value.getDefiningOp() == fused;
+  });
+  return b.createOrFold<arith::IndexCastOp>(
+      b.getI64Type(), (isLate ? 0 : extent).buildValue(b, b.getLoc()));
+}
+
+/// Counts only the multiplications and additions of sums of products, as the
+/// peak of a processor does.
+Value WorkCounter::countOperations(const Nest &nest) {
+  auto iterations = [&](Role role) {
+    return product(nest.getExtents(nest.getLoops(role)));
+  };
+  Extent outer = iterations(Role::Parallel) * 2;
+  if (isa_and_present<AttentionOp>(nest.anchor)) {
+    Extent scores = outer * iterations(Role::Query) * iterations(Role::Key);
+    return add(build(scores * iterations(Role::Depth)),
+               build(scores * iterations(Role::Feature)));
+  }
+  std::optional<Combiner> combiner = nest.getCombiner();
+  bool multiplies = combiner && isa_and_present<arith::MulFOp, arith::MulIOp>(
+                                    combiner->getTerm().getDefiningOp());
+  return build(multiplies ? outer * iterations(Role::Reduction) : 0);
+}
+
+/// Windows overlap, so no more counts than the tensor has.
+Value WorkCounter::countBytes(Value tensor, const Extent &touched) {
+  Extent bytes = getElementBytes(getElementTypeOrSelf(tensor));
+  return b.createOrFold<arith::MinSIOp>(
+      build(touched * bytes), build(product(getShape(tensor)) * bytes));
+}
+
+SmallVector<Value> WorkCounter::count(const std::optional<Nest> &nest) {
+  Value weights = build(0);
+  Value others = weights;
+  for (Value result : fused.getBody()->getTerminator()->getOperands())
+    others = add(others, countBytes(result, product(getShape(result))));
+  // What is no nest, such as a concatenation, reads about what it writes.
+  if (!nest)
+    return {weights, weights, add(others, others)};
+
+  SmallVector<Access> reads = nest->head.getAccesses();
+  llvm::append_range(reads, nest->tail.getAccesses());
+  llvm::append_range(reads, nest->operands);
+  for (const Access &read : reads) {
+    if (!read.source)
+      continue;
+    Extent touched = 1;
+    for (auto [index, loop] : llvm::enumerate(nest->loops))
+      if (read.variesAlong(static_cast<int64_t>(index)))
+        touched = touched * loop.extent;
+    Value &total = read.source.getDefiningOp<WeightOp>() ? weights : others;
+    total = add(total, countBytes(read.source, touched));
+  }
+  return {countOperations(*nest), weights, others};
+}
+
+static std::string describeNode(LocationAttr loc) {
+  if (auto node = loc.findInstanceOf<NameLoc>())
+    return node.getName().str();
+  if (auto position = loc.findInstanceOf<FileLineColLoc>())
+    return "line " + std::to_string(position.getLine());
+  return "";
+}
+
+/// Returns, for example, "?x768 over 3072".
+static std::string describeLoops(const Nest &nest) {
+  std::string text;
+  bool isReducing = false;
+  for (const Loop &loop : nest.loops) {
+    if (!loop.indexesResults() && !std::exchange(isReducing, true))
+      text += " over ";
+    else if (!text.empty())
+      text += 'x';
+    text +=
+        loop.extent.isStatic() ? std::to_string(loop.extent.getFactor()) : "?";
+  }
+  return text;
+}
+
+std::vector<Site> ingot::addProbes(ModuleOp module) {
+  MLIRContext *context = module.getContext();
+  context->loadDialect<LLVM::LLVMDialect>();
+  auto b = OpBuilder::atBlockEnd(module.getBody());
+  auto probe = LLVM::LLVMFuncOp::create(
+      b, module.getLoc(), kProbeName,
+      LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(context),
+                                  SmallVector<Type>(4, b.getI64Type())));
+  auto addCall = [&](Operation *before, int64_t site, SmallVector<Value> work) {
+    b.setInsertionPoint(before);
+    Value number = arith::ConstantIntOp::create(b, before->getLoc(), site, 64);
+    work.insert(work.begin(), number);
+    work.resize(probe.getNumArguments(), number);
+    LLVM::CallOp::create(b, before->getLoc(), probe, work);
+  };
+
+  std::vector<Site> sites;
+  module.walk([&](Operation *op) {
+    if (isa<func::ReturnOp>(op))
+      addCall(op, -1, {});
+    auto fused = dyn_cast<FusedOp>(op);
+    if (!fused)
+      return;
+    std::optional<Nest> nest = Nest::ofKernel(*fused.getBody());
+    addCall(fused, std::ssize(sites), WorkCounter(fused).count(nest));
+    sites.push_back({.node = describeNode(fused.getLoc()),
+                     .loops = nest ? describeLoops(*nest) : ""});
+  });
+  return sites;
+}
+
+void ingot::nameKernels(ModuleOp module, MutableArrayRef<Site> sites) {
+  int64_t site = -1;
+  module.walk([&](Operation *op) {
+    if (auto probe = dyn_cast<LLVM::CallOp>(op))
+      site = getConstantIntValue(probe.getOperand(0)).value_or(-1);
+    else if (auto dispatch = dyn_cast<DispatchOp>(op); dispatch && site >= 0)
+      sites[site].kernel = dispatch.getKernel();
+  });
+}
