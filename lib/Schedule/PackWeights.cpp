@@ -45,31 +45,53 @@ static std::optional<Access> readData(const Nest &nest, Access read,
   return read;
 }
 
-WeightAttr ingot::getPackedWeight(const Nest &nest, const Access &read,
-                                  int64_t vectorLoop, int64_t width) {
+bool ingot::canPackWeight(const Nest &nest, const Access &read,
+                          int64_t vectorLoop) {
   auto op = read.source ? read.source.getDefiningOp<WeightOp>() : nullptr;
   if (!op || op.getType().getEncoding() || !read.variesAlong(vectorLoop) ||
-      !read.bounds.empty())
-    return {};
-  std::optional<Access> data = readData(nest, read, op.getValue());
-  if (!data || !data->offset.getStatic())
-    return {};
+      !read.bounds.empty() || !read.offset.getStatic())
+    return false;
+  int64_t elements = 1;
+  for (int64_t loop : getPackedLoops(nest, read, vectorLoop)) {
+    if (!nest.loops[loop].extent.isStatic() || !read.strides[loop].isStatic())
+      return false;
+    elements *= nest.loops[loop].extent.getFactor();
+  }
+  // Overlapping windows would store elements several times.
+  return elements <= op.getType().getNumElements();
+}
+
+/// Returns what `read` reads along `loops`, in panels of `width`. Fails only if
+/// the weight's data is missing.
+static FailureOr<WeightAttr> getPackedWeight(const Nest &nest,
+                                             const Access &read,
+                                             ArrayRef<int64_t> loops,
+                                             int64_t width) {
+  WeightAttr weight = read.source.getDefiningOp<WeightOp>().getValue();
+  std::optional<Access> data = readData(nest, read, weight);
+  // One loop may span axes that lie apart in the data, as a filter's taps and
+  // channels do. Then the elements are first put in the weight's own order.
+  if (!data) {
+    SmallVector<char> bytes;
+    llvm::raw_svector_ostream os(bytes);
+    if (failed(writePacked(weight, read.source.getLoc(), os)))
+      return failure();
+    weight = makeWeight(weight.getType(), bytes);
+    // MLIR keeps one element of a splat.
+    bool isSplat = weight.getStrides() != nullptr;
+    data = isSplat ? Access{{}, {}, Shape(nest.getNumLoops(), 0)} : read;
+  }
 
   SmallVector<int64_t> shape;
   SmallVector<int64_t> strides;
-  for (int64_t loop : getPackedLoops(nest, read, vectorLoop)) {
-    if (!nest.loops[loop].extent.isStatic() || !data->strides[loop].isStatic())
-      return {};
+  for (int64_t loop : loops) {
     shape.push_back(nest.loops[loop].extent.getFactor());
     strides.push_back(data->strides[loop].getFactor());
   }
-  // Overlapping windows would store elements several times.
-  if (ShapedType::getNumElements(shape) > op.getType().getNumElements())
-    return {};
-  MLIRContext *context = op.getContext();
-  auto type = RankedTensorType::get(shape, op.getType().getElementType(),
+  MLIRContext *context = weight.getContext();
+  auto type = RankedTensorType::get(shape, weight.getType().getElementType(),
                                     PanelsAttr::get(context, width));
-  return WeightAttr::get(context, type, op.getValue().getData(),
+  return WeightAttr::get(context, type, weight.getData(),
                          data->offset.getStatic().value_or(0),
                          DenseI64ArrayAttr::get(context, strides));
 }
@@ -95,43 +117,50 @@ static int64_t choosePanelWidth(const Nest &nest, ScheduleAttr schedule) {
   return std::min({schedule.getTaskColumns(), kWidestBlockPanel, useful});
 }
 
-static void packWeights(FusedOp fused) {
+static LogicalResult packWeights(FusedOp fused) {
   ScheduleAttr schedule = fused.getScheduleAttr();
   if (!schedule || schedule.getKind() != KernelKind::Contraction)
-    return;
+    return success();
   std::optional<Nest> nest = Nest::ofKernel(*fused.getBody());
   int64_t vectorLoop = schedule.getVectorLoop();
   if (!nest || !nest->init || vectorLoop < 0 ||
       vectorLoop >= nest->getNumLoops() ||
       nest->getNumLoops() !=
           cast<linalg::GenericOp>(nest->anchor).getNumLoops())
-    return;
+    return success();
 
   auto generic = cast<linalg::GenericOp>(nest->anchor);
   OpBuilder b(fused);
   for (const auto &[scalar, read] : nest->head.reads) {
-    WeightAttr packed = getPackedWeight(*nest, read, vectorLoop,
-                                        choosePanelWidth(*nest, schedule));
     auto argument = dyn_cast<BlockArgument>(scalar);
-    if (!packed || !argument || argument.getOwner() != generic.getBody())
+    if (!argument || argument.getOwner() != generic.getBody() ||
+        !canPackWeight(*nest, read, vectorLoop))
       continue;
+    SmallVector<int64_t> loops = getPackedLoops(*nest, read, vectorLoop);
+    FailureOr<WeightAttr> packed =
+        getPackedWeight(*nest, read, loops, choosePanelWidth(*nest, schedule));
+    if (failed(packed))
+      return failure();
     OpOperand *operand = generic.getMatchingOpOperand(argument);
     SmallVector<AffineMap> maps = generic.getIndexingMapsArray();
     maps[operand->getOperandNumber()] =
         b.getMultiDimIdentityMap(generic.getNumLoops())
-            .getSubMap(llvm::to_vector_of<unsigned>(
-                getPackedLoops(*nest, read, vectorLoop)));
+            .getSubMap(llvm::to_vector_of<unsigned>(loops));
     generic.setIndexingMapsAttr(b.getAffineMapArrayAttr(maps));
     Value old = operand->get();
-    operand->set(WeightOp::create(b, read.source.getLoc(), packed));
+    operand->set(WeightOp::create(b, read.source.getLoc(), *packed));
     eraseIfUnused(old);
   }
+  return success();
 }
 
 namespace {
 struct PackWeightsPass : ingot::impl::PackWeightsPassBase<PackWeightsPass> {
   void runOnOperation() override {
-    getOperation().walk(packWeights);
+    WalkResult walk = getOperation().walk(
+        [](FusedOp fused) { return WalkResult(packWeights(fused)); });
+    if (walk.wasInterrupted())
+      return signalPassFailure();
     shareTiedWeights(getOperation());
   }
 };

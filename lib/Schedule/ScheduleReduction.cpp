@@ -180,7 +180,7 @@ Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
   int64_t reuseLoop =
       isContraction ? findReuseLoop(nest, operands, s.vectorLoop) : -1;
   bool isPacked =
-      isContraction && getPackedWeight(nest, operands.front(), s.vectorLoop, 1);
+      isContraction && canPackWeight(nest, operands.front(), s.vectorLoop);
   bool gathers = llvm::any_of(operands, [&](const Access &read) {
     return read.strides[s.vectorLoop] != 1;
   });

@@ -56,10 +56,9 @@ Schedule scheduleBatch(BatchOp batch, const Target &target);
 SmallVector<int64_t> getPackedLoops(const Nest &nest, const Access &read,
                                     int64_t vectorLoop);
 
-/// If `read` is of a weight that can be cut into panels along `vectorLoop`,
-/// returns it in that layout.
-WeightAttr getPackedWeight(const Nest &nest, const Access &read,
-                           int64_t vectorLoop, int64_t width);
+/// Returns whether `read` is of a weight that can be cut into panels along
+/// `vectorLoop`.
+bool canPackWeight(const Nest &nest, const Access &read, int64_t vectorLoop);
 
 } // namespace mlir::ingot
 

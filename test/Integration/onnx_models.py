@@ -68,6 +68,11 @@ def check(
     return library.report
 
 
+def stage_ir(model: onnx.ModelProto, folder: Path, stage: str, *options: str) -> str:
+    path = folder / f"{stage}.mlir"
+    ingot("compile", save(model, folder), f"--stop-after={stage}", "-o", path, *options)
+    return path.read_text()
+
+
 def raised_ir(model: onnx.ModelProto, folder: Path) -> str:
-    ingot("compile", save(model, folder), "--stop-after=raise", "-o", folder / "raised.mlir")
-    return (folder / "raised.mlir").read_text()
+    return stage_ir(model, folder, "raise")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from devtools.driver import RefusedError
-from onnx_models import build, check, make_inputs, raised_ir, save
+from onnx_models import build, check, make_inputs, raised_ir, save, stage_ir
 
 ENCODER = """
 (int64[batch, tokens] ids, int64[batch, tokens] mask) => (float[batch, tokens, 32] y)
@@ -143,6 +143,17 @@ def test_a_recurrence_stacks_its_results_in_place(harness):
     }"""
     model = build(text, w=(1, 27, 5), r=(1, 27, 9))
     check(harness, model, [{"time": 1, "kept": [True]}, {"time": 50}])
+
+
+def test_filters_are_packed_where_taps_and_channels_are_one_loop(harness):
+    """Which they are once the image is padded by a copy."""
+    text = """(float[1, 12, h, w] x) => (float[] y, float[] z) {
+      y = Conv<pads = [1, 1, 1, 1]>(x, random)  z = Conv(x, same)
+    }"""
+    model = build(text, random=(40, 12, 3, 3), same=np.full((40, 12, 2, 2), 0.5, "f"))
+    check(harness, model, [{"h": 5, "w": 9}])
+    scheduled = stage_ir(model, harness.folder, "schedule", *harness.options)
+    assert scheduled.count("ingot.weight <") == scheduled.count(">>, data") == 2
 
 
 def test_convolutions_need_no_transposes(harness):

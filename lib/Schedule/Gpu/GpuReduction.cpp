@@ -199,7 +199,7 @@ static std::optional<BlockTile> chooseBlockTile(const Nest &nest,
   // A weight will lie along its columns, but a tile must not depend on that.
   Contraction packed = c;
   for (const Element &read : c.right.formula.reads)
-    if (getPackedWeight(nest, read.access, c.right.outer.back(), 1))
+    if (canPackWeight(nest, read.access, c.right.outer.back()))
       packed.right.liesAlongDepth = false;
 
   std::optional<BlockTile> best;
