@@ -1,9 +1,13 @@
+import re
 from dataclasses import replace
 
 import pytest
 
 from cores import COVERAGES, Coverage
-from harness import RISCV, TARGETS, Harness
+from harness import CUDA, RISCV, TARGETS, GpuHarness, Harness
+
+# Of the tests, as the executor and the static gates take several compilations each.
+GPU_SHARES = {"quick": 0.08, "full": 0.2, "all": 1}
 
 
 def pytest_addoption(parser):
@@ -14,6 +18,10 @@ def pytest_addoption(parser):
         help="how much runs under qemu; see docs/development.md",
     )
     parser.addoption("--riscv-seed", type=int, default=0, help="picks other tests and cores")
+    parser.addoption("--cuda", choices=GPU_SHARES, help="how much runs on a GPU or the executor")
+    parser.addoption(
+        "--no-gpu-gates", action="store_true", help="leave out ptxas and everything for AMD"
+    )
 
 
 def coverage(config) -> Coverage:
@@ -24,11 +32,23 @@ def coverage(config) -> Coverage:
     return replace(COVERAGES[name], seed=config.getoption("--riscv-seed"))
 
 
+def runs_on_cuda(config, item) -> bool:
+    if item.get_closest_marker("cpu") or item.get_closest_marker("native"):
+        return False
+    default = "full" if config.getoption("--full") else "quick"
+    if re.search(f"(?<!not ){CUDA}", config.getoption("keyword")):
+        default = "all"
+    sample = Coverage(GPU_SHARES[config.getoption("--cuda") or default], cores=0)
+    return bool(item.get_closest_marker("executed")) or sample.includes(item.nodeid)
+
+
 def is_selected(config, item) -> bool:
     if item.get_closest_marker("full") and not config.getoption("--full"):
         return False
-    is_emulated = hasattr(item, "callspec") and item.callspec.params.get("harness") == RISCV
-    if not is_emulated or item.get_closest_marker("emulated"):
+    target = item.callspec.params.get("harness") if hasattr(item, "callspec") else None
+    if target == CUDA:
+        return runs_on_cuda(config, item)
+    if target != RISCV or item.get_closest_marker("emulated"):
         return True
     return not item.get_closest_marker("native") and coverage(config).includes(item.nodeid)
 
@@ -38,9 +58,11 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if is_selected(config, item)]
 
 
-@pytest.fixture(params=(*TARGETS, RISCV))
+@pytest.fixture(params=(*TARGETS, RISCV, CUDA))
 def harness(request, tmp_path):
     """Runs the test once for each target."""
+    if request.param == CUDA:
+        return request.getfixturevalue("gpu")
     return Harness(request.param, tmp_path, coverage(request.config).cores_for(request.node.nodeid))
 
 
@@ -54,3 +76,9 @@ def first_harness(request, tmp_path):
 def riscv(request, tmp_path):
     """For a test of RISC-V alone, which always runs."""
     return Harness(RISCV, tmp_path, coverage(request.config).cores_for(request.node.nodeid))
+
+
+@pytest.fixture
+def gpu(request, tmp_path):
+    """For a test of GPUs alone, which always runs."""
+    return GpuHarness(tmp_path, has_gates=not request.config.getoption("--no-gpu-gates"))

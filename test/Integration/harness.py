@@ -9,14 +9,17 @@ from typing import NoReturn
 
 import pytest
 
+import gpu_gates
 from cores import CORES, Core
 from devtools.compare import mismatch
 from devtools.driver import Library, compile_model
+from devtools.gpu import Counts, compile_for_64_lanes, cuda_environment, run_counting
 from devtools.graph import Array, Graph
 from devtools.graph.core import DTYPES
 
 TARGETS = ("x86-64-v3", "x86-64-v4")
 RISCV = "riscv64"
+CUDA = "cuda"
 
 # Three workers do not divide most trip counts, which two often would.
 THREADS = 3
@@ -41,6 +44,7 @@ def target_options(target: str) -> list[str]:
     """Without AVX-512, its schedule still runs: LLVM splits each vector in two."""
     if target == RISCV:
         require_tool("qemu-riscv64")
+    if target in (RISCV, CUDA):
         return ["--target", target]
     flags = set(Path("/proc/cpuinfo").read_text().split())
     if not {"avx2", "fma"} <= flags:
@@ -50,10 +54,11 @@ def target_options(target: str) -> list[str]:
 
 
 def run(library: Library, inputs: list[Array], results: int) -> list[Array]:
-    """Returns the results, which must not depend on the thread count in any bit."""
-    serial, parallel = (library.run(inputs, results, threads) for threads in (1, THREADS))
+    """Returns the results, which must not depend on the order of the work in any bit."""
+    backwards = replace(library, environment={**library.environment, "INGOT_GPU_REVERSE": "1"})
+    serial, parallel = library.run(inputs, results, 1), backwards.run(inputs, results, THREADS)
     differing = [i for i in range(results) if serial[i].tobytes() != parallel[i].tobytes()]
-    assert not differing, f"results {differing} of {library.path} depend on the thread count"
+    assert not differing, f"results {differing} of {library.path} depend on the order of work"
     return serial
 
 
@@ -88,8 +93,15 @@ class Harness:
                 (folder / "model.mlir").write_text(model)
                 model = folder / "model.mlir"
             library = compile_model(model, folder, *self.options, *options)
-            self._libraries[key] = replace(library, core=self.cores[0])
+            self._libraries[key] = self._prepare(library, model, options)
         return self._libraries[key]
+
+    def _prepare(self, library: Library, model: Path, options: Sequence[str]) -> Library:
+        return replace(library, core=self.cores[0])
+
+    def _variants(self, library: Library) -> list[Library]:
+        """The same model at other widths."""
+        return [replace(library, core=core) for core in self.cores[1:]]
 
     def check(
         self, graph: Graph, *options: str, model: str | Path | None = None, **tolerance
@@ -99,8 +111,7 @@ class Harness:
         inputs, count = graph.input_arrays(), len(graph.outputs)
         _compare(graph, library, run(library, inputs, count), tolerance)
         # Sums are in another order at another vector length, so each has to match the answer.
-        for core in self.cores[1:]:
-            other = replace(library, core=core)
+        for other in self._variants(library):
             _compare(graph, other, other.run(inputs, count, THREADS), tolerance)
         return library.report
 
@@ -109,3 +120,47 @@ class Harness:
         report = self.check(graph, *options, **tolerance)
         assert report["fallback_kernels"] == 0
         return report
+
+
+class GpuHarness(Harness):
+    """Runs on a GPU if there is one, and otherwise in the executor."""
+
+    def __init__(self, folder: Path, *, has_gates: bool = True) -> None:
+        """With `has_gates`, each model also has to pass the static gates for both vendors, and
+        `check` runs AMD's schedules in the executor too."""
+        super().__init__(CUDA, folder)
+        self.has_gates = has_gates
+        self._sources: dict[Path, tuple[Path, Sequence[str]]] = {}
+        self._wide: dict[Path, Library] = {}
+
+    def _prepare(self, library: Library, model: Path, options: Sequence[str]) -> Library:
+        self._sources[library.path] = model, options
+        folder = library.path.parent
+        if self.has_gates and (ptx := gpu_gates.embedded_ptx(library.path)):
+            (folder / "model.ptx").write_bytes(ptx)
+            problems = gpu_gates.check_ptx(folder / "model.ptx") if gpu_gates.PTXAS else []
+            (folder / "amd").mkdir(exist_ok=True)
+            amd = compile_model(model, folder / "amd", "--target=amdgpu", *options)
+            problems += gpu_gates.check_code_object(gpu_gates.embedded_code_object(amd.path))
+            if problems:
+                pytest.fail("\n".join([f"in {folder}:", *problems]), pytrace=False)
+        return replace(library, environment=cuda_environment())
+
+    def _variants(self, library: Library) -> list[Library]:
+        if not self.has_gates:
+            return []
+        if library.path not in self._wide:
+            model, options = self._sources[library.path]
+            folder = library.path.parent / "64-lanes"
+            folder.mkdir(exist_ok=True)
+            self._wide[library.path] = compile_for_64_lanes(model, folder, *options)
+        return [self._wide[library.path]]
+
+    def count(
+        self, graph: Graph, *options: str, model: str | Path | None = None, **tolerance
+    ) -> Counts:
+        """Checks every result of one run in the executor, and returns what that counted."""
+        library = self.compile(model or graph.mlir(), *options)
+        results, counts = run_counting(library, graph.input_arrays(), len(graph.outputs))
+        _compare(graph, library, results, tolerance)
+        return counts

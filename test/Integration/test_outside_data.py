@@ -8,7 +8,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from devtools.compare import mismatch
 from devtools.locations import DATA, unpacked
-from harness import RISCV, THREADS, run
+from harness import CUDA, RISCV, THREADS, run
 from tflite_models import compare, interpret, random_array
 
 pytestmark = pytest.mark.full
@@ -29,8 +29,8 @@ def check_mobilebert(harness, tmp_path, *options, model="mobilebert_f32.mlirbc.x
     inputs = [
         np.load(folder / f"{name}.npy") for name in ("input_ids", "input_mask", "segment_ids")
     ]
-    # Under qemu, each run takes over a minute.
-    is_emulated = harness.target == RISCV
+    # Under qemu or the executor, each run takes long.
+    is_emulated = harness.target in (RISCV, CUDA)
     results = library.run(inputs, 2, THREADS) if is_emulated else run(library, inputs, 2)
     for name, actual in zip(("start_logits", "end_logits"), results, strict=True):
         assert mismatch(actual, np.load(folder / f"{name}.npy"), absolute=2e-3) is None
@@ -38,6 +38,7 @@ def check_mobilebert(harness, tmp_path, *options, model="mobilebert_f32.mlirbc.x
 
 
 @pytest.mark.emulated
+@pytest.mark.executed
 def test_mobilebert(harness, tmp_path):
     report = check_mobilebert(harness, tmp_path)
     assert report["fallback_kernels"] == 0

@@ -1,10 +1,11 @@
 """Calls the `ingot` command as a user does."""
 
 import json
+import os
 import subprocess
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,15 @@ class RefusedError(Exception):
     """`ingot` reported an error in the orderly way: status 1 and a message."""
 
 
-def ingot(*arguments: str | Path) -> str:
+def ingot(*arguments: str | Path, environment: Mapping[str, str] | None = None) -> str:
     """Returns the command's output. A crash is never a RefusedError."""
     done = subprocess.run(
-        [INGOT, *arguments], capture_output=True, text=True, timeout=_TIMEOUT_SECONDS, check=False
+        [INGOT, *arguments],
+        env={**os.environ, **(environment or {})},
+        capture_output=True,
+        text=True,
+        timeout=_TIMEOUT_SECONDS,
+        check=False,
     )
     # A diagnostic may quote a line of the model that holds all of a weight.
     message = "\n".join(line[:300] for line in done.stderr.splitlines()[:40])
@@ -53,13 +59,16 @@ class Library:
     report: dict[str, Any]
     core: tuple[str, ...] = ()
     """For RISC-V, the options that say which core to emulate."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """For CUDA, the variables that choose the executor and set it up."""
 
     def run(self, inputs: Sequence[Array], results: int, threads: int) -> list[Array]:
         with tempfile.TemporaryDirectory() as folder:
             outputs = [Path(folder, f"output_{i}.npy") for i in range(results)]
             files = _repeat("--input", save_arrays(inputs, Path(folder)))
             files += _repeat("--output", outputs)
-            ingot("run", self.path, *files, f"--threads={threads}", *self.core)
+            options = f"--threads={threads}", *self.core
+            ingot("run", self.path, *files, *options, environment=self.environment)
             return [np.load(path) for path in outputs]
 
     def bench(self, inputs: Sequence[Array], threads: int, seconds: float = 1) -> float:

@@ -73,7 +73,7 @@ def sanitized_lit(path: Path, results: Path, full: bool) -> Command:
 def sanitized_integration(path: Path, results: Path, full: bool) -> Command:
     files = [TESTS / "Integration" / name for name in SANITIZED_TESTS]
     # ASan ends the process at an absurd allocation, before the compiler can refuse it.
-    selection = "-k=not v4 and not riscv64 and not asks_for_all_memory"
+    selection = "-k=not v4 and not riscv64 and not cuda and not asks_for_all_memory"
     return [
         "env",
         f"INGOT={SANITIZED / 'bin/ingot'}",

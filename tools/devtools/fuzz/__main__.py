@@ -1,12 +1,14 @@
 """Compiles random graphs, compares them with NumPy, and prints each failure at its smallest."""
 
 import argparse
+import os
 import sys
 import tempfile
 from pathlib import Path
 
 from devtools.driver import compile_model, save_arrays
 from devtools.fuzz import GENERATORS, Finding, search
+from devtools.gpu import cuda_environment
 from devtools.graph import Array
 from devtools.locations import INGOT
 
@@ -38,6 +40,8 @@ def main() -> int:
     parser.add_argument("generator", choices=GENERATORS)
     parser.add_argument("seeds", type=seed_range, help="N, or FIRST:END without END itself")
     arguments, options = parser.parse_known_args()
+    if {"cuda", "--target=cuda"} & set(options):
+        os.environ.update(cuda_environment())
 
     def run(model: str, inputs: list[Array], results: int) -> list[Array]:
         with tempfile.TemporaryDirectory() as folder:
