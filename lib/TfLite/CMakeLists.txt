@@ -27,6 +27,7 @@ ingot_library(TfLite
   Ops/Reshaping.cpp
   Ops/Resize.cpp
   Ops/Slicing.cpp
+  Ops/Spectra.cpp
   Ops/Window.cpp
   LINK IngotLowering)
 target_include_directories(IngotTfLite SYSTEM PRIVATE

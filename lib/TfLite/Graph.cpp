@@ -113,6 +113,21 @@ void Graph::define(TensorBuilder &b, int64_t index, Tensor value) {
   values[index] = value;
 }
 
+/// Refuses complex operands, unless `name` knows them or only moves them.
+static void checkComplex(const Graph &graph, const schema::Operator &op,
+                         StringRef name) {
+  static constexpr StringLiteral kOps[] = {
+      "COMPLEX_ABS", "CONCATENATION", "EXPAND_DIMS",   "IMAG",
+      "REAL",        "RESHAPE",       "RFFT2D",        "SHAPE",
+      "SLICE",       "SQUEEZE",       "STRIDED_SLICE", "TRANSPOSE"};
+  if (llvm::is_contained(kOps, name))
+    return;
+  for (const auto *tensors : {op.inputs(), op.outputs()})
+    for (int64_t index : getNumbers(tensors))
+      require(index == -1 || !isComplex(graph.getTensor(index)),
+              "complex operands are not supported");
+}
+
 void Graph::lowerOp(TensorBuilder &b, const schema::Operator &op) {
   Location loc = NameLoc::get(b.getStringAttr(getOutputName(subgraph, op)));
   StringAttr name = b.getStringAttr(import.file.getOpName(op));
@@ -121,6 +136,7 @@ void Graph::lowerOp(TensorBuilder &b, const schema::Operator &op) {
   try {
     require(++import.loweredOps <= kMaxLoweredOps,
             "the model has too many ops, once its subgraphs are expanded");
+    checkComplex(*this, op, name);
     Node node(op, name, *this, b);
     findLowering(import.file, op)(node, b);
     Axes outputs = getNumbers(op.outputs());

@@ -23,9 +23,14 @@ static StringRef namePort(const Graph &graph, const Tables<schema::Port> *ports,
   return getText(graph.getTensor(index).name());
 }
 
-/// Returns what the header is to say about the quantisation of a port.
-static NamedAttrList describeQuantization(Builder &b,
-                                          const schema::Tensor &tensor) {
+/// Returns what the header is to say about the elements of a port.
+static NamedAttrList describeElements(Builder &b,
+                                      const schema::Tensor &tensor) {
+  require(
+      !isComplex(tensor) && tensor.type() != schema::TensorType::INT4 &&
+          tensor.type() != schema::TensorType::INT2,
+      "the tensor '" + getText(tensor.name()) +
+          "' cannot be an input or an output, since it is complex or packed");
   Quantization q = Quantization::of(b, tensor);
   if (!q || q.element.isInteger(64) || llvm::is_contained(q.scales, 0.0F))
     return {};
@@ -56,9 +61,6 @@ static NamedAttrList describeQuantization(Builder &b,
 
 static Tensor addInput(TensorBuilder &b, EntryBuilder &entry, StringRef name,
                        const schema::Tensor &tensor) try {
-  require(tensor.type() != schema::TensorType::INT4 &&
-              tensor.type() != schema::TensorType::INT2,
-          "packed integers are supported only as weights");
   Axes stored = getNumbers(tensor.shape());
   b.checkShape(Shape(stored.begin(), stored.end()));
   Axes signature = getNumbers(tensor.shape_signature());
@@ -67,7 +69,7 @@ static Tensor addInput(TensorBuilder &b, EntryBuilder &entry, StringRef name,
   SmallVector<InputAxis> axes;
   for (auto [axis, size] : llvm::enumerate(stored))
     axes.push_back({!signature.empty() && signature[axis] == -1 ? -1 : size});
-  NamedAttrList attributes = describeQuantization(b, tensor);
+  NamedAttrList attributes = describeElements(b, tensor);
   attributes.set("tfl.stored_shape", b.getDenseI64ArrayAttr(stored));
   return entry.addInput(name, getElementType(b, tensor), axes, attributes);
 } catch (const Refusal &refusal) {
@@ -101,7 +103,7 @@ static void buildSignature(TensorBuilder &b, EntryBuilder &entry,
        llvm::zip_equal(getNumbers(subgraph.outputs()), outputs))
     entry.addOutput(
         namePort(graph, signature ? signature->outputs() : nullptr, index),
-        output, describeQuantization(b, graph.getTensor(index)));
+        output, describeElements(b, graph.getTensor(index)));
 }
 
 OwningOpRef<ModuleOp>

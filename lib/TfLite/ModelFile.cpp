@@ -24,7 +24,7 @@ Type from_tflite::getElementType(Builder &b, const schema::Tensor &tensor) {
       {INT16, b.getI16Type()},     {INT32, b.getI32Type()},
       {INT64, b.getI64Type()},     {UINT8, getUnsigned(8)},
       {UINT16, getUnsigned(16)},   {UINT32, getUnsigned(32)},
-      {UINT64, getUnsigned(64)}};
+      {UINT64, getUnsigned(64)},   {COMPLEX64, b.getI64Type()}};
   for (auto [code, type] : types)
     if (code == tensor.type())
       return type;

@@ -50,8 +50,12 @@ const T &getTable(const Tables<T> *tables, int64_t index, StringRef noun) {
 }
 
 /// Returns the type of the elements of `tensor`, or refuses it. Integers of
-/// less than 8 bits are widened.
+/// less than 8 bits are widened, and an i64 holds the bits of a complex number.
 Type getElementType(Builder &b, const schema::Tensor &tensor);
+
+inline bool isComplex(const schema::Tensor &tensor) {
+  return tensor.type() == schema::TensorType::COMPLEX64;
+}
 
 /// Returns the row-major elements of a sparse tensor, from its stored `values`.
 std::string densify(const schema::Tensor &tensor, StringRef values,

@@ -35,6 +35,18 @@ Tensor Node::real(size_t index) const {
   return b.convert(x, getComputeType(x.element));
 }
 
+Tensor Node::realWeights(size_t index, size_t input) const {
+  Quantization quantization = getQuantization(index);
+  if (!isBytes(index) || getQuantization(input))
+    return real(index);
+  // Beside floats, bytes are signed and symmetric, though old files call them
+  // unsigned.
+  quantization.element = b.getI8Type();
+  quantization.zeroPoints = {0};
+  return quantization.dequantize(
+      b, b.convert(this->input(index), quantization.element));
+}
+
 Shape Node::getSizes(size_t index) const {
   Tensor x = input(index);
   std::optional<int64_t> count = product(x.getShape()).getStatic();

@@ -49,6 +49,9 @@ public:
     return has(index) ? real(index) : Tensor();
   }
 
+  /// The same as `real`, for the weights of a product with `input`.
+  Tensor realWeights(size_t index, size_t input = 0) const;
+
   /// Returns the elements of an input that decides a shape.
   Shape getSizes(size_t index) const;
   Shape getSizes(size_t index, size_t count) const;

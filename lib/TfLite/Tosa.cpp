@@ -99,6 +99,8 @@ Tensor from_tflite::buildTable(TensorBuilder &b, Tensor x,
                                function_ref<float(int32_t)> function) {
   require(output.element == x.element,
           "expected an input and an output of one type");
+  if (product(x.getShape()) == 0)
+    return x;
   auto [low, high] = output.getRange();
   // TOSA orders the entries as signed bytes.
   SmallVector<int8_t> entries;

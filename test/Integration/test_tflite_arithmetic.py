@@ -73,6 +73,7 @@ def test_functions_of_floats(first_harness):
     m.op("LEAKY_RELU", x, options="LeakyRelu", alpha=1.5)
     for approximate in (False, True):
         m.op("GELU", x, options="Gelu", approximate=approximate)
+    m.op("FAKE_QUANT", x, options="FakeQuant", min=-3.1, max=6.2, numBits=5)
     m.op("CAST", m.op("CAST", x, to=I32), to=BOOL)
     check(first_harness, m, kernels=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES)
 
@@ -272,9 +273,10 @@ def test_compressed_weights_stand_for_their_reals(first_harness):
         lambda m: [
             m.constant(steps, Kind("int8", scales)),
             m.stored(nibbles[:, 0] | nibbles[:, 1] << 4, Kind("int4", scales), steps.shape),
+            m.constant(steps.view(np.uint8), Kind("uint8", 0.5)),
             m.op("DEQUANTIZE", m.constant(reals, Kind("float16")), to=F32),
         ]
     )
-    plain = build(lambda m: [m.constant(w) for w in (reals, reals, reals.astype("e"))])
+    plain = build(lambda m: [m.constant(w) for w in (reals, reals, steps / 2, reals.astype("e"))])
     library = first_harness.compile(m.save(first_harness.folder))
-    compare(run(library, m.arrays, 3), interpret(plain.save(first_harness.folder), m.arrays))
+    compare(run(library, m.arrays, 4), interpret(plain.save(first_harness.folder), m.arrays))

@@ -242,6 +242,27 @@ def test_detection(first_harness, is_per_class):
     compare(run(first_harness.compile(path), m.arrays, 4), expected)
 
 
+def test_non_max_suppression(first_harness):
+    m = Model()
+    operands = m.input((30, 4)), m.input((30,)), 12, m.constant(0.1), m.constant(0.4)
+    m.op("NON_MAX_SUPPRESSION_V4", *operands, to=[I32, I32])
+    m.op("NON_MAX_SUPPRESSION_V5", *operands, m.constant(0.0), to=[I32, F32, I32])
+    assert check(first_harness, m)["fallback_kernels"] == 0
+
+
+def test_spectra(first_harness):
+    m = Model()
+    x, kind = m.input((3, 3, 20), dynamic=[0]), Kind("complex64")
+    frames = m.op("RESHAPE", m.op("RFFT2D", x, [1, 32], to=kind), [-1, 17])
+    whole = m.op("RFFT2D", x, [4, 16], to=kind)
+    parts = (("COMPLEX_ABS", frames), ("REAL", whole), ("IMAG", whole))
+    m.outputs(*(m.op(name, spectrum, to=F32) for name, spectrum in parts))
+    assert check(first_harness, m)["fallback_kernels"] == 0
+    m.outputs(m.op("REAL", m.op("MUL", whole, whole), to=F32))
+    with pytest.raises(RefusedError, match="MUL: complex operands"):
+        first_harness.compile(m.save(first_harness.folder))
+
+
 def test_sparse_weights(first_harness):
     m = Model()
 

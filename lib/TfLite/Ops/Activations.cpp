@@ -172,6 +172,23 @@ void lowerGelu(Node &node, TensorBuilder &b) {
                      [&](Scalars e) { return gelu(e[0], isApproximate); }));
 }
 
+/// Rounds to the steps of a range that has been moved to have a step at zero.
+void lowerFakeQuant(Node &node, TensorBuilder &b) {
+  const auto &options = node.getOptions<schema::FakeQuantOptions>();
+  require(!options.is_narrow() && options.bits() >= 2 && options.bits() <= 16 &&
+              options.min() < options.max(),
+          "expected a range that is neither empty nor narrow, of 2 to 16 bits");
+  auto top = static_cast<float>((1 << options.bits()) - 1);
+  float scale = (options.max() - options.min()) / top;
+  float zero = std::round(std::clamp(-options.min() / scale, 0.0F, top));
+  float low = -zero * scale;
+  Tensor x = node.real(0);
+  node.setReal(b.map(x.element, x, [&](Scalars e) {
+    Scalar above = clamp(e[0], low, (top - zero) * scale) - low;
+    return (above * (1 / scale)).apply("round") * scale + low;
+  }));
+}
+
 void lowerCast(Node &node, TensorBuilder &b) {
   node.set(b.convert(node.input(0), node.getOutputType()));
 }

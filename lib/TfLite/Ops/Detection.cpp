@@ -1,9 +1,11 @@
-//===- Detection.cpp - From an SSD's outputs to its detections ------------===//
+//===- Detection.cpp - From boxes and scores to detections ----------------===//
 
 #include "../Node.h"
 #include "flatbuffers/flexbuffers.h"
 #include "ingot/Lowering/Indices.h"
 #include "ingot/Lowering/Loops.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -93,18 +95,20 @@ static Scalar measureOverlap(Scalars one, Scalars other) {
 static Tensors suppressOverlaps(TensorBuilder &b, Tensor scores,
                                 ArrayRef<Tensor> sides, int64_t count,
                                 int64_t perRow, double threshold) {
-  int64_t boxes = scores.getStaticSize(1);
+  Extent boxes = scores.getSize(1);
   Tensor taken = b.fill({scores.getSize(0), 1}, b.getI32Type(), 0);
   auto step = [&](TensorBuilder &at, const Extent &,
                   ArrayRef<Tensor> last) -> Tensors {
     Tensor flat = at.reshape(last[0], product(scores.getShape()));
     Tensor best = at.reshape(
         findExtreme(at, flat, 0, Reduction::Max, /*takesLast=*/false), {});
-    Tensor box =
-        at.map(best.element, best, [&](Scalars e) { return e[0] % boxes; });
-    Tensor isRow =
-        at.map(at.getI1Type(), {buildPositions(at, scores, 0), best},
-               [&](Scalars e) { return isEqual(e[0], e[1] / boxes); });
+    Tensor box = at.map(best.element, best, [&](Scalars e) {
+      return e[0] % at.getIndex(boxes).to(best.element);
+    });
+    Tensor isRow = at.map(
+        at.getI1Type(), {buildPositions(at, scores, 0), best}, [&](Scalars e) {
+          return isEqual(e[0], e[1] / at.getIndex(boxes).to(best.element));
+        });
     Tensor counts = at.map(taken.element, {last[1], isRow}, [&](Scalars e) {
       return e[0] + e[1].to(taken.element);
     });
@@ -127,7 +131,60 @@ static Tensors suppressOverlaps(TensorBuilder &b, Tensor scores,
   return {results[2], results[3]};
 }
 
+/// Returns `x` as `element`, and zero after the last of the `scores` that was
+/// found.
+static Tensor keepFound(TensorBuilder &b, Tensor scores, Tensor x,
+                        Type element) {
+  return b.map(element, {scores, x}, [&](Scalars e) {
+    return select(e[0] > -kInfinity, e[1].to(element), 0);
+  });
+}
+
+static Tensor countFound(TensorBuilder &b, Tensor scores, Type element) {
+  return b.reduce(keepFound(b, scores, b.fill({}, element, 1), element), 0,
+                  Reduction::Sum);
+}
+
 namespace mlir::ingot::from_tflite {
+
+/// Version 5 also returns the scores, and can lower them in place of dropping
+/// boxes.
+void lowerNonMaxSuppression(Node &node, TensorBuilder &b) {
+  auto getSetting = [&](size_t index) {
+    std::optional<double> setting = b.matchConstant(node.input(index));
+    if (!setting)
+      refuse("input " + Twine(index) + " must be a constant scalar");
+    return static_cast<float>(*setting);
+  };
+  bool hasScores = node.is("NON_MAX_SUPPRESSION_V5");
+  require(!hasScores || getSetting(5) == 0,
+          "soft suppression is not supported");
+  int64_t count = node.getConstant(2);
+  require(count > 0 && count <= kMaxDetectionCount,
+          "the number of boxes to select is out of range");
+  Extent total = node.input(0).getSize(0);
+  b.requireAtLeast(total, 1, "the number of boxes");
+  Tensor boxes = b.expect(node.input(0), {total, 4}, "the boxes");
+  Tensors sides;
+  for (Reduction kind : {Reduction::Min, Reduction::Max})
+    for (int64_t axis : {0, 1})
+      sides.push_back(b.map(
+          boxes.element, {b.pick(boxes, 1, axis), b.pick(boxes, 1, axis + 2)},
+          [&](Scalars e) { return combine(kind, e[0], e[1]); }));
+  float least = getSetting(4);
+  Tensor scores =
+      b.map(b.getF32Type(), b.expect(node.input(1), total, "the scores"),
+            [&](Scalars e) { return select(e[0] > least, e[0], -kInfinity); });
+  // Here an overlap that equals the threshold suppresses.
+  Tensors found = suppressOverlaps(b, b.unsqueeze(scores, 0), sides, count,
+                                   count, std::nextafter(getSetting(3), -1.0F));
+  Type i32 = b.getI32Type();
+  Tensors results{keepFound(b, found[0], found[1], i32)};
+  if (hasScores)
+    results.push_back(keepFound(b, found[0], found[0], scores.element));
+  results.push_back(b.squeeze(countFound(b, found[0], i32), 0));
+  node.set(results);
+}
 
 void lowerDetectionPostProcess(Node &node, TensorBuilder &b) {
   DetectionOptions options(
@@ -168,21 +225,13 @@ void lowerDetectionPostProcess(Node &node, TensorBuilder &b) {
                                                     1, Reduction::Max,
                                                     /*takesLast=*/false),
                                         1);
-  // What follows the last detection is zero.
-  auto keepFound = [&](Tensor x) {
-    return b.unsqueeze(b.map(codes.element, {found[0], x},
-                             [&](Scalars e) {
-                               return select(e[0] > -kInfinity,
-                                             e[1].to(codes.element), 0);
-                             }),
-                       0);
+  auto finish = [&](Tensor x) {
+    return b.unsqueeze(keepFound(b, found[0], x, codes.element), 0);
   };
   for (Tensor &side : sides)
-    side = b.unsqueeze(keepFound(b.gather(side, box, 0)), 2);
-  Tensor total =
-      b.reduce(keepFound(b.fill({}, codes.element, 1)), 1, Reduction::Sum);
-  node.set({b.concat(sides, 2), keepFound(label), keepFound(found[0]),
-            b.squeeze(total, 0)});
+    side = b.unsqueeze(finish(b.gather(side, box, 0)), 2);
+  node.set({b.concat(sides, 2), finish(label), finish(found[0]),
+            countFound(b, found[0], codes.element)});
 }
 
 } // namespace mlir::ingot::from_tflite

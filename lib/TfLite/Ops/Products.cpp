@@ -23,7 +23,7 @@ Factors::Factors(const Node &node, TensorBuilder &b, size_t input,
       weightQuantization.element != inputQuantization.element ||
       weightQuantization.zeroPoints.size() > 1 ||
       !node.getOutputQuantization()) {
-    *this = Factors(b, node.real(input), node.real(weights),
+    *this = Factors(b, node.real(input), node.realWeights(weights, input),
                     node.optionalReal(bias));
     return;
   }
@@ -85,9 +85,6 @@ Tensor Factors::applyLinear(TensorBuilder &b) const {
 
 void Factors::finish(Node &node, TensorBuilder &b, Tensor sums,
                      schema::Activation activation, Rounding rounding) const {
-  if (!isBytes() && activation == schema::Activation::TANH)
-    return node.setReal(b.map(sums.element, sums,
-                              [](Scalars e) { return e[0].apply("tanh"); }));
   if (!isBytes())
     return node.setReal(sums, Bounds::of(activation));
   Quantization output = node.getOutputQuantization();

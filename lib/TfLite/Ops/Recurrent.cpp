@@ -64,12 +64,13 @@ public:
 
   /// Multiplies the whole `sequence` by its weights, ahead of the loop.
   GateWeights(const Node &node, TensorBuilder &b, Tensor sequence, size_t gate)
-      : recurrent(node.real(RecurrentWeights + gate)),
+      : recurrent(node.realWeights(RecurrentWeights + gate)),
         scales(node.optionalReal(NormScales + gate)),
         bias(node.real(Biases + gate)) {
-    if (gate != CellGate)
-      peephole = node.optionalReal(Peepholes + std::min<size_t>(gate, 2));
-    sums = Factors(b, sequence, node.real(InputWeights + gate),
+    if (size_t index = Peepholes + std::min<size_t>(gate, 2);
+        gate != CellGate && node.has(index))
+      peephole = node.realWeights(index);
+    sums = Factors(b, sequence, node.realWeights(InputWeights + gate),
                    scales ? Tensor() : bias)
                .applyLinear(b);
   }
@@ -106,7 +107,9 @@ void lowerSequenceLstm(Node &node, TensorBuilder &b) {
   SmallVector<GateWeights, 4> gates(isCoupled ? 1 : 0);
   while (gates.size() <= OutputGate)
     gates.push_back(GateWeights(node, b, x, gates.size()));
-  Tensor projection = node.optionalReal(ProjectionWeights);
+  Tensor projection = node.has(ProjectionWeights)
+                          ? node.realWeights(ProjectionWeights)
+                          : Tensor();
   Tensor projectionBias = node.optionalReal(ProjectionBias);
   Tensor recurrent = node.input(RecurrentWeights + size_t{OutputGate});
   Tensors states{getInitialState(node, b, OutputState,
@@ -150,8 +153,8 @@ void lowerSequenceLstm(Node &node, TensorBuilder &b) {
 void lowerSequenceRnn(Node &node, TensorBuilder &b) {
   const auto &options = node.getOptions<schema::SequenceRNNOptions>();
   Tensor x = getSequence(node, b, options.time_major());
-  Tensor sums = Factors(b, x, node.real(1), node.real(3)).applyLinear(b);
-  Tensor recurrent = node.real(2);
+  Tensor sums = Factors(b, x, node.realWeights(1), node.real(3)).applyLinear(b);
+  Tensor recurrent = node.realWeights(2);
   auto step = [&](TensorBuilder &at, const Extent &number,
                   ArrayRef<Tensor> last) -> Tensors {
     Tensor next = at.map(
