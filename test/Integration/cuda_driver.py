@@ -17,6 +17,9 @@ from devtools.gpu import executor_environment
 
 HEADER = ".version 7.8\n.target sm_80\n.address_size 64\n"
 
+# Starting BLAS's threads would take longer than the rest of a test.
+_PYTHON_SETTINGS = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+
 
 def kernel(body: str, name: str = "k") -> str:
     """`%in` and `%out` are the two parameters, and `%t` and `%t64` the thread's index."""
@@ -91,7 +94,7 @@ def drive(program, *arguments, executor: bool = True, **settings: int) -> Outcom
         done = subprocess.run(
             [sys.executable, __file__],
             input=pickle.dumps((inspect.getsource(program), program.__name__, arguments)),
-            env=os.environ | environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | environment | _PYTHON_SETTINGS,
             capture_output=True,
             check=False,
         )

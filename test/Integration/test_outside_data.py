@@ -67,7 +67,8 @@ TINY_INT8 = ("resnet8_int8", "vww_int8", "anomaly_int8", "kws_int8")
 
 @pytest.mark.parametrize(
     "name",
-    [f"{name}.mlirbc" for name in TINY_F32] + [f"{name}.tflite" for name in TINY_F32 + TINY_INT8],
+    [pytest.param(f"{name}.mlirbc", marks=pytest.mark.executed) for name in TINY_F32]
+    + [f"{name}.tflite" for name in TINY_F32 + TINY_INT8],
 )
 def test_mlperf_tiny_matches_litert(harness, name):
     path = outside("models/mlperf-tiny") / name

@@ -71,7 +71,7 @@ struct Handles {
   uintptr_t created = 0;
 };
 
-/// From the environment; see docs/gpu.md.
+/// From the environment; see docs/gpu-testing.md.
 struct Settings {
   unsigned lanes, devices, architecture, failingCall;
   bool isReversed;
