@@ -16,7 +16,7 @@ public:
   /// Writes a row for each kernel and size, the slowest first.
   void writeTable(raw_ostream &os) const;
 
-  /// Writes each dispatch in order, with the keys of docs/command-line.md.
+  /// Writes each dispatch in order, with the keys of docs/profile.md.
   void writeJson(raw_ostream &os) const;
 
   /// Writes Chrome's trace events, which Perfetto opens.
