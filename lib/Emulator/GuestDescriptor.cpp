@@ -73,8 +73,10 @@ static ingot_tensor readGuestTensor(MemberReader members) {
   return result;
 }
 
+template <bool HasStored>
 static ingot_dimension readGuestDimension(MemberReader members) {
-  return {members.readString(), members.readInt64(), members.readInt64()};
+  return {members.readString(), members.readInt64(), members.readInt64(),
+          HasStored ? members.readInt64() : -1};
 }
 
 GuestDescriptor::GuestDescriptor(const GuestMemory &memory,
@@ -83,11 +85,13 @@ GuestDescriptor::GuestDescriptor(const GuestMemory &memory,
   data = {members.readInt32(), members.readInt32(),  members.readInt32(),
           members.readInt32(), members.readString(), members.readString(),
           members.readString()};
+  auto *readDimension =
+      data.version >= 3 ? readGuestDimension<true> : readGuestDimension<false>;
   // RISC-V came with version 2, and this knows of nothing later.
   data.version = INGOT_ABI_VERSION;
   data.inputs = members.readList(data.input_count, readGuestTensor);
   data.outputs = members.readList(data.output_count, readGuestTensor);
-  data.dimensions = members.readList(data.dimension_count, readGuestDimension);
+  data.dimensions = members.readList(data.dimension_count, readDimension);
   arenaBytes = members.readPointer();
   outputShapes = members.readPointer();
   run = members.readPointer();

@@ -148,8 +148,13 @@ llvm::Constant *ExportBuilder::storePort(const ModelPort &port, bool isInput) {
 
 llvm::Constant *ExportBuilder::storeDimension(DimensionAttr dimension) {
   int64_t high = dimension.getHigh() < 0 ? INT64_MAX : dimension.getHigh();
+  int64_t stored = -1;
+  for (auto [other, size] : llvm::zip(model.dimensions, model.storedSizes))
+    if (other == dimension)
+      stored = size;
   return storeStruct({storeString(dimension.getName()),
-                      b.getInt64(dimension.getLow()), b.getInt64(high)});
+                      b.getInt64(dimension.getLow()), b.getInt64(high),
+                      b.getInt64(stored)});
 }
 
 llvm::Constant *ExportBuilder::storeGpuFunctions() {

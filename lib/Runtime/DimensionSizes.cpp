@@ -10,9 +10,12 @@ using namespace mlir::ingot::runtime;
 
 DimensionSizes::DimensionSizes(const ingot_descriptor &model)
     : model(model), sources(model.dimension_count) {
-  for (int32_t i = 0; i < model.dimension_count; ++i)
-    sizes.push_back(std::clamp<int64_t>(1, model.dimensions[i]->low,
-                                        model.dimensions[i]->high));
+  for (int32_t i = 0; i < model.dimension_count; ++i) {
+    const ingot_dimension &dimension = *model.dimensions[i];
+    int64_t stored = model.version >= 3 ? dimension.stored : -1;
+    sizes.push_back(
+        std::clamp(stored < 0 ? 1 : stored, dimension.low, dimension.high));
+  }
 }
 
 void DimensionSizes::set(int32_t index, int64_t size,

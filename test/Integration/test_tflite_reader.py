@@ -26,6 +26,7 @@ int main(void) {
   for (int i = 0; i < 2 * 64; ++i) x[i] = (int8_t)(i - 64);
   if (model_arena_bytes(NULL, 1) > sizeof arena || model_output_shapes(NULL, sizes)) return 1;
   if (model_run(arena, sizeof arena, NULL, inputs, outputs, NULL)) return 2;
+  if (model_descriptor()->dimensions[0]->stored != MODEL_DIM_PIXELS_0_STORED) return 4;
   if (model_arena_bytes(&more, 1) <= sizeof arena) return 3;
   printf("%g %d %g %d", MODEL_INPUT_PIXELS_SCALE, MODEL_INPUT_PIXELS_ZERO_POINT,
          MODEL_OUTPUT_SCORES_SCALE, MODEL_OUTPUT_SCORES_ZERO_POINT);

@@ -147,6 +147,8 @@ struct ingot_dimension {
   int64_t low;
   /// INT64_MAX if there is no bound.
   int64_t high;
+  /// Since version 3. The size where `dims` is null, or -1 if it may not be.
+  int64_t stored;
 };
 
 /// A model's kernels and weights, loaded on one GPU.

@@ -69,6 +69,11 @@ static size_t getElementBytes(int32_t type) {
   }
 }
 
+static int64_t getDimension(const struct ingot_descriptor *model,
+                            const int64_t *dims, int32_t index) {
+  return dims ? dims[index] : model->dimensions[index]->stored;
+}
+
 /// Sets the `dims` of `call`, and the bytes of each buffer.
 static int measure(const struct ingot_descriptor *model, const int64_t *dims,
                    struct HostCall *call) {
@@ -77,7 +82,7 @@ static int measure(const struct ingot_descriptor *model, const int64_t *dims,
   if (status)
     return status;
   for (int32_t i = 0; i < model->dimension_count; ++i)
-    call->dims[i] = dims[i];
+    call->dims[i] = getDimension(model, dims, i);
 
   size_t *bytes = call->bytes;
   for (int32_t i = 0; i < model->input_count; ++i, ++bytes) {
@@ -85,7 +90,7 @@ static int measure(const struct ingot_descriptor *model, const int64_t *dims,
     *bytes = getElementBytes(input->type);
     for (int32_t axis = 0; axis < input->rank; ++axis)
       *bytes *= input->shape[axis] == INGOT_DYNAMIC
-                    ? dims[input->dimensions[axis]]
+                    ? call->dims[input->dimensions[axis]]
                     : input->shape[axis];
   }
   const int64_t *size = call->outputSizes;
@@ -144,9 +149,9 @@ static int capture(struct ingot_gpu_context *context, struct HostCall *call) {
 }
 
 static int isCapturedFor(const struct HostCall *call, const int64_t *dims,
-                         int32_t count) {
-  for (int32_t i = 0; i < count; ++i)
-    if (!dims || dims[i] != call->dims[i])
+                         const struct ingot_descriptor *model) {
+  for (int32_t i = 0; i < model->dimension_count; ++i)
+    if (getDimension(model, dims, i) != call->dims[i])
       return 0;
   return call->replay != NULL;
 }
@@ -159,7 +164,7 @@ static int prepare(struct ingot_gpu_context *context, const int64_t *dims) {
   struct HostCall *call = context->hostCall;
   if (!call)
     return INGOT_ERROR_OUT_OF_MEMORY;
-  if (isCapturedFor(call, dims, model->dimension_count))
+  if (isCapturedFor(call, dims, model))
     return INGOT_OK;
 
   if (call->replay)
