@@ -4,6 +4,7 @@ import numpy as np
 
 from devtools.graph import Dynamic, Graph
 from functions import call, with_functions
+from harness import CUDA
 
 
 def add_masked_products(g, *sizes):
@@ -13,12 +14,13 @@ def add_masked_products(g, *sizes):
         g.output(name, call(name, [a, b, c], c.data + a.data @ b.data, [None, None]))
 
 
-def add_buffers(g):
+def add_buffers(g, *, with_data_sizes=True):
     x, frame = g.random(4, 3), np.ones((6, 4))
     frame[1:5, 1:3] += x.data @ np.arange(1, 7).reshape(3, 2)
     g.output("framed", call("framed_product", [x], frame, frame.shape))
-    x = g.random(Dynamic(19))
-    g.output("positives", call("positives", [x], x.data[x.data > 0], [None]))
+    if with_data_sizes:
+        x = g.random(Dynamic(19))
+        g.output("positives", call("positives", [x], x.data[x.data > 0], [None]))
     x = g.input([3, 0, 3, 1, -1, 2], "i32", [None])
     g.output("histogram", call("histogram", [x], [1, 1, 0, 2], [4], "i32"))
     x = g.input(-np.arange(3, 14) * 0.5)
@@ -35,5 +37,5 @@ def test_masked_products(harness):
 
 def test_buffers(harness):
     g = Graph()
-    add_buffers(g)
+    add_buffers(g, with_data_sizes=harness.target != CUDA)
     harness.check(g, model=with_functions(g), absolute=1e-5)

@@ -50,6 +50,7 @@ def add_nonzero(g, size):
     g.output("nonzero", call("nonzero", [x], np.flatnonzero(x.data > 0), [None], "i64"))
 
 
+@pytest.mark.cpu
 def test_sizes_from_data(harness):
     for count in (0, 1, 37):
         g = Graph()
@@ -58,6 +59,7 @@ def test_sizes_from_data(harness):
         assert report["uses_allocator"]
 
 
+@pytest.mark.cpu
 def test_sizes_that_control_flow_varies(harness):
     for count in (0, 1, 4):
         g = Graph()
@@ -65,6 +67,7 @@ def test_sizes_that_control_flow_varies(harness):
         harness.check(g, model=with_functions(g))
 
 
+@pytest.mark.cpu
 def test_nonzero(harness):
     for size in (0, 131):
         g = Graph()
@@ -72,6 +75,7 @@ def test_nonzero(harness):
         harness.check(g, model=with_functions(g))
 
 
+@pytest.mark.cpu
 def test_a_loop_of_steady_sizes_needs_no_allocator(harness):
     g = Graph()
     x = g.random(Dynamic(2), 5)

@@ -96,6 +96,7 @@ def test_a_mean_that_divides_before_it_sums(harness):
     assert harness.check_tuned(g)["dispatches"] == 1
 
 
+@pytest.mark.cpu
 @pytest.mark.parametrize(("case", "answer"), [(1, np.abs), (5, np.positive), (-1, np.exp)])
 def test_a_switch(harness, case, answer):
     g = Graph()

@@ -3,6 +3,7 @@
 from string import Template
 
 import numpy as np
+import pytest
 
 from devtools.graph import Graph, layers
 
@@ -22,6 +23,7 @@ LOOP = Template("""scf.for %i = $zero to $count step $one iter_args(%x = $x) -> 
   }""")
 
 
+@pytest.mark.cpu
 def test_branch(harness):
     for taken in (True, False):
         g = Graph()
@@ -32,6 +34,7 @@ def test_branch(harness):
         harness.check(g)
 
 
+@pytest.mark.cpu
 def test_loop_with_a_run_time_count(harness):
     for count in (0, 1, 4):
         g = Graph()

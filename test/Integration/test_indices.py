@@ -8,7 +8,7 @@ from devtools.driver import RefusedError
 from devtools.graph import Dynamic, Graph, linalg, tensor
 from devtools.graph.gradients import CUBIC, LINEAR, NEAREST, SPELLINGS, resize_gradient
 from devtools.graph.scalars import Body
-from harness import THREADS
+from harness import CUDA, THREADS
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
@@ -70,7 +70,9 @@ def test_tables_stay_in_bounds(harness):
     g.output("batch", resize_gradient(g.random(Dynamic(3), 3, 24, 20), {2: 12, 3: 9}, LINEAR))
     g.output("gathers", resize_gradient(g.random(90, 70), {0: 45, 1: 35}))
     g.output("resize", resize(g.random(1, 5, 6, 3), (5, 2), -3, "BILINEAR"))
-    library = harness.compile(g.mlir(), "--sanitize", "address")
+    # The executor checks every access of a GPU's code.
+    options = [] if harness.target == CUDA else ["--sanitize", "address"]
+    library = harness.compile(g.mlir(), *options)
     results = library.run(g.input_arrays(), len(g.outputs), THREADS)
     for (label, value), actual in zip(g.outputs.items(), results, strict=True):
         assert mismatch(actual, value.data) is None, label
