@@ -93,7 +93,13 @@ def test_hidden_keys(gpu, nan_as_zero):
 
 @pytest.mark.full
 def test_dynamic_sizes(gpu):
-    for sizes in [(2, 3, 5, 1, 2), (1, 19, 135, 70, 67), (1, 8, 128, 64, 64)]:
+    for sizes in [
+        (2, 3, 5, 1, 2),
+        (1, 19, 135, 70, 67),
+        (1, 8, 128, 64, 64),
+        (1, 3, 0, 4, 4),
+        (1, 3, 5, 0, 4),
+    ]:
         g = Graph()
         g.output("y", attend(g, [Dynamic(size) for size in sizes]))
         gpu.check_tuned(g)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from devtools.driver import ingot
 from devtools.graph import Dynamic, Graph
 from devtools.graph.layers import affine, layer_norm, log_softmax, rms_norm, softmax
 from devtools.graph.movement import transpose
@@ -89,6 +90,25 @@ def test_a_dynamic_length_chooses_its_team(gpu):
         g.output("sum", reduce("sum", x))
         g.output("columns", softmax(x, 0))
         gpu.check_tuned(g, "--dim", "input0.0=1:99", "--dim", "input0.1=1:9999")
+
+
+@pytest.mark.full
+def test_a_small_team_on_long_rows(gpu, tmp_path):
+    """Its sums start afresh many times, and it merges a split row's summaries in a loop."""
+    g = Graph()
+    for length in (8192, 262_144):
+        x = g.input(g.random(2, length, scale=3).data + 1e4)
+        for layer in (softmax, log_softmax, layer_norm):
+            g.output(f"{layer.__name__} of {length}", layer(x))
+    g.output("sum", reduce("sum", g.input(g.random(2, 9001).data + 1)))
+    model, fused = tmp_path / "model.mlir", tmp_path / "fused.mlir"
+    model.write_text(g.mlir())
+    ingot("compile", model, *gpu.options, "--stop-after", "fuse", "-o", fused)
+    schedule = "schedule <kind = row, vector_loop = 1, task_rows = 8, threads = 64>"
+    text = fused.read_text().replace("ingot.fused {", f"ingot.fused {schedule} {{")
+    # IR for one vendor cannot pass the other's gates.
+    gpu.has_gates = False
+    gpu.check_tuned(g, model=text, relative=1e-5)
 
 
 def test_a_masked_softmax_moves_each_score_once(gpu):

@@ -12,7 +12,7 @@ from devtools.graph.elementwise import cast, unary
 from devtools.graph.layers import SOFTMAX_SPELLINGS, layer_norm, log_softmax, rms_norm, softmax
 from devtools.graph.movement import reshape, transpose
 from devtools.graph.reduction import argmax, matmul, mean, reduce
-from harness import TARGETS, THREADS, Harness
+from harness import CUDA, TARGETS, THREADS, Harness
 
 # The shortest row that is split, and a prime that no chunk divides.
 EVEN, RAGGED = 65_536, 65_537
@@ -64,6 +64,7 @@ def test_extreme_rows(harness):
     assert harness.check_tuned(g, **ACCURATE)["dispatches"] == 2 * len(g.outputs)
 
 
+@pytest.mark.cpu
 def test_rows_that_stay_whole_are_as_accurate(harness):
     g = Graph()
     g.output("rows", softmax(g.input(g.random(4, EVEN, scale=3).data + 1e6)))
@@ -170,7 +171,8 @@ def test_rows_that_cannot_be_long_stay_whole(harness):
     assert harness.check_tuned(g, "--dim", "input0.1=1:4096")["kernels"] == 1
     report = harness.check_tuned(g, "--dim", "input0.1=1:1000000")
     assert (report["kernels"], report["dispatches"]) == (3, 2)
-    assert report["arena_bytes"] < 2048
+    # A GPU's chunks are a quarter as long.
+    assert report["arena_bytes"] < 2048 * (4 if harness.target == CUDA else 1)
     g = Graph()
     g.output("y", layer_norm(g.random(Dynamic(9), 768)))
     assert harness.check_tuned(g)["kernels"] == 1
