@@ -7,3 +7,4 @@ add_compile_options(-fno-sanitize=all)
 add_link_options(-fno-sanitize=all)
 
 add_subdirectory(Cuda)
+add_subdirectory(Hip)
