@@ -102,8 +102,8 @@ void LoadedLibrary::run(const Shape &dimensions,
                         const std::vector<BorrowedArray> &inputs,
                         std::vector<void *> &outputs, Shape &outputSizes) {
   std::vector<const void *> pointers(inputs.size());
-  std::transform(inputs.begin(), inputs.end(), pointers.begin(),
-                 [](const BorrowedArray &input) { return input.data(); });
+  for (size_t i = 0; i < inputs.size(); ++i)
+    pointers[i] = inputs[i].data();
   const ingot_executor *executor = getSharedExecutor(threads);
   Buffer arena = takeArena(
       instance.isOnGpu() ? 0 : model.arena_bytes(dimensions.data(), threads));

@@ -12,6 +12,12 @@ write_basic_package_version_file(${staged}/IngotConfigVersion.cmake
 install(DIRECTORY ${staged}/ DESTINATION ${package_dir})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/ingot
         RENAME copyright)
+# The notices of what is compiled into the program, where the system has them.
+foreach(package libflatbuffers-dev libprotozero-dev libzstd-dev llvm-22-dev
+                zlib1g-dev)
+  install(FILES /usr/share/doc/${package}/copyright OPTIONAL
+          DESTINATION share/doc/ingot/notices RENAME ${package})
+endforeach()
 
 # What `cpack` makes a Debian package from.
 set(CPACK_GENERATOR DEB)

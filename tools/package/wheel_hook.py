@@ -53,17 +53,16 @@ def _is_standalone(build: Path) -> bool:
 
 class WheelHook(BuildHookInterface):  # type: ignore[misc]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        self._scratch = tempfile.TemporaryDirectory()
-        scratch = Path(self._scratch.name)
         if given := os.environ.get("INGOT_BUILD_DIR"):
             build = Path(given)
         else:
-            build = scratch / "build"
+            build = Path(self.root, "build-wheel")
             _build(Path(self.root), build)
         if not _is_standalone(build):
             sys.exit(f"a wheel must carry LLVM, so configure {build} with -DINGOT_STANDALONE=ON")
 
-        prefix = scratch / "prefix"
+        self._scratch = tempfile.TemporaryDirectory()
+        prefix = Path(self._scratch.name)
         _cmake("--install", build, "--prefix", prefix, "--strip")
         modules = list(prefix.rglob("_native.abi3.so"))
         if not modules:
@@ -73,7 +72,8 @@ class WheelHook(BuildHookInterface):  # type: ignore[misc]
         build_data["force_include"][str(modules[0].parent)] = "ingot"
         # These land beside the environment's own bin, so CMake finds the package by the path.
         build_data["shared_scripts"][str(prefix / "bin/ingot")] = "ingot"
-        build_data["shared_data"][str(prefix / "share/cmake")] = "share/cmake"
+        for file in filter(Path.is_file, (prefix / "share").rglob("*")):
+            build_data["shared_data"][str(file)] = str(file.relative_to(prefix))
         glibc = platform.libc_ver()[1].replace(".", "_")
         build_data["tag"] = f"cp311-abi3-manylinux_{glibc}_{platform.machine()}"
         build_data["pure_python"] = False
