@@ -37,7 +37,11 @@ _ABANDONED_SECONDS = 24 * 3600
 def _get_folder() -> Path:
     if chosen := os.environ.get("INGOT_CACHE_DIR"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser(), "ingot/compiled")
+    try:
+        caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    except RuntimeError as error:
+        raise FileNotFoundError("this user has no home folder; set INGOT_CACHE_DIR") from error
+    return caches.absolute() / "ingot/compiled"
 
 
 def _get_limit() -> int:

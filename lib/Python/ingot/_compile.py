@@ -4,7 +4,7 @@ import contextlib
 import os
 import tempfile
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ingot._cache import Request
@@ -17,25 +17,24 @@ def _spell_dimension(name: str, size: int | tuple[int, int]) -> str:
     return f"--dim={name}={':'.join(map(str, bounds))}"
 
 
-@contextlib.contextmanager
-def _library_of(model: Path, options: Sequence[str], cache: bool) -> Iterator[Path]:
-    with contextlib.ExitStack() as stack:
-        # The compiler says best what is wrong with a file that cannot be read.
-        if cache and os.access(model, os.R_OK) and model.is_file():
+def _make_library(
+    model: Path, options: Sequence[str], cache: bool, stack: contextlib.ExitStack
+) -> Path:
+    """Returns a library that lasts as long as `stack`."""
+    # The compiler says best what is wrong with a file that cannot be read.
+    if cache and os.access(model, os.R_OK) and model.is_file():
+        try:
             request = Request(model, options)
             if library := request.find():
-                yield library
-                return
-            try:
-                work = stack.enter_context(request.lock())
-            except OSError as error:
-                warnings.warn(f"the compiled model is not cached: {error}", stacklevel=4)
-            else:
-                yield request.find() or request.compile(work)
-                return
-        library = Path(stack.enter_context(tempfile.TemporaryDirectory()), "model.so")
-        run_compiler(model, options, library)
-        yield library
+                return library
+            work = stack.enter_context(request.lock())
+        except OSError as error:
+            warnings.warn(f"the compiled model is not cached: {error}", stacklevel=3)
+        else:
+            return request.find() or request.compile(work)
+    library = Path(stack.enter_context(tempfile.TemporaryDirectory()), "model.so")
+    run_compiler(model, options, library)
+    return library
 
 
 def compile(
@@ -72,5 +71,4 @@ def compile(
         else:
             origin = os.fspath(model)
             path = Path(model).absolute()
-        library = stack.enter_context(_library_of(path, options, cache))
-        return load_as(origin, library, threads, device)
+        return load_as(origin, _make_library(path, options, cache, stack), threads, device)
