@@ -43,7 +43,6 @@ string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-Bsymbolic-functions")
 
 add_subdirectory(include/ingot)
 add_subdirectory(lib)
-add_subdirectory(lib/Python)
 add_subdirectory(tools)
 
 enable_testing()
