@@ -36,6 +36,14 @@ def _resident_bytes() -> int:
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
 
 
+def _measure_growth(call: Callable[[], object]) -> int:
+    """Returns the bytes that a million calls add to the process, after some to warm it up."""
+    timeit.timeit(call, number=CALLS)
+    before = _resident_bytes()
+    timeit.timeit(call, number=1_000_000)
+    return _resident_bytes() - before
+
+
 def main() -> int:
     sys.path.insert(0, str(INGOT.parents[1] / "python"))
     ingot = importlib.import_module("ingot")
@@ -48,6 +56,7 @@ def main() -> int:
         library = compile_model(path, Path(folder))
         native = 1000 * library.bench([x, x], threads=1, seconds=0.2)
         model = ingot.load(library.path)
+        growth = _measure_growth(lambda: model(x, x))
         session, peer = ingot.InferenceSession(path), onnxruntime.InferenceSession(path)
 
     times = _time_in_turns(
@@ -67,9 +76,7 @@ def main() -> int:
     ]
     print(table(["Call", "µs", f"Adds under {LIMIT_MICROSECONDS} µs"], rows))
 
-    before = _resident_bytes()
-    timeit.timeit(lambda: model(x, x), number=1_000_000)
-    print(f"\nA million calls grew the process by {_resident_bytes() - before} bytes.")
+    print(f"\nA million calls grew the process by {growth} bytes.")
     return 0 if all(met.values()) else 1
 
 
