@@ -134,9 +134,10 @@ static LogicalResult extractKernel(func::FuncOp kernel, ScheduleAttr schedule,
   auto b = ImplicitLocOpBuilder::atBlockEnd(kernel.getLoc(), device.getBody());
   gpu::GPUFuncOp function = buildDeviceFunction(b, kernel);
   function.setKnownBlockSize({{static_cast<int32_t>(threads), 1, 1}});
-  // Told nothing, ptxas may spill a little of a register tile to fit one more
-  // block on a multiprocessor.
-  if (schedule.getKind() == KernelKind::Attention && target.name == "cuda")
+  // Told nothing, ptxas may spill a little to fit one more block on a
+  // multiprocessor. Rows and contractions count on that block.
+  if (schedule.getKind() != KernelKind::Row &&
+      schedule.getKind() != KernelKind::Contraction && target.name == "cuda")
     function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
                       b.getI32IntegerAttr(1));
   kernel.erase();
