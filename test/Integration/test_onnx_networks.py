@@ -135,6 +135,7 @@ def test_tied_embeddings_are_stored_once(harness):
     assert report["weight_bytes"] < 1.2 * 1001 * 40 * 4
 
 
+@pytest.mark.cpu
 def test_a_recurrence_stacks_its_results_in_place(harness):
     """The second loop's length depends on data, so its stack is on the heap."""
     text = """(float[time, 1, 5] x, bool[time] kept) => (float[] y, float[] z) {

@@ -180,6 +180,7 @@ def test_a_loop_whose_last_tile_is_short(harness):
     harness.check(g)
 
 
+@pytest.mark.cpu
 @pytest.mark.parametrize("size", [int, Dynamic], ids=["static", "dynamic"])
 def test_control_flow(harness, size):
     for count in (0, 1, 3):

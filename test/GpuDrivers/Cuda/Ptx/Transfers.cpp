@@ -19,7 +19,8 @@ template <typename T>
 static void load(Warp &warp, const Step &step, Mask active) {
   Access access(warp, step, active, Access::Load, sizeof(T) * step.count);
   access.count(step.count);
-  for (unsigned i = 0; i < step.count; ++i) {
+  unsigned used = step.usedCount ? step.usedCount : step.count;
+  for (unsigned i = 0; i < used; ++i) {
     auto *row = warp.row<Cell<T>>(step.rows[i + 1]);
     forEachLane(active, [&](unsigned lane) {
       row[lane] = toCell(readAs<T>(access.read(lane) + i * sizeof(T)));
@@ -65,8 +66,11 @@ static void decodeLoadOrStore(Statement &s, bool isLoad) {
   Handler handler = forInteger<true>(type, [&]<typename T>(T) {
     return isLoad ? load<T> : store<std::make_unsigned_t<T>>;
   });
-  emitAccess(s, handler, s.takeSpace(), s.operand(isLoad ? 1 : 0), rows).count =
-      count;
+  Step &step =
+      emitAccess(s, handler, s.takeSpace(), s.operand(isLoad ? 1 : 0), rows);
+  step.count = count;
+  if (isLoad && step.space == Space::Global)
+    step.usedCount = count;
 }
 
 /// `Update` gives the new value from the old one and two operands.
