@@ -71,7 +71,7 @@ namespace mlir::ingot::from_tflite {
 
 void lowerConv2D(Node &node, TensorBuilder &b) {
   const auto &options = node.getOptions<schema::Conv2DOptions>();
-  Factors factors(node, b, 0, 1, 2);
+  Factors factors(node, 0, 1, 2);
   Axes sizes = getWeightSizes(factors, 4, 0);
   Window window({sizes[1], sizes[2]}, {options.stride_h(), options.stride_w()},
                 {options.dilation_h(), options.dilation_w()},
@@ -82,7 +82,7 @@ void lowerConv2D(Node &node, TensorBuilder &b) {
 
 void lowerDepthwiseConv2D(Node &node, TensorBuilder &b) {
   const auto &options = node.getOptions<schema::DepthwiseConv2DOptions>();
-  Factors factors(node, b, 0, 1, 2);
+  Factors factors(node, 0, 1, 2);
   Axes sizes = getWeightSizes(factors, 4, 3);
   // LiteRT ignores the stored multiplier, which some files get wrong.
   int64_t channels = factors.input.getStaticSize(-1);
@@ -100,7 +100,7 @@ void lowerDepthwiseConv2D(Node &node, TensorBuilder &b) {
 
 void lowerConv3D(Node &node, TensorBuilder &b) {
   const auto &options = node.getOptions<schema::Conv3DOptions>();
-  Factors factors(node, b, 0, 1, 2);
+  Factors factors(node, 0, 1, 2);
   Axes sizes = getWeightSizes(factors, 5, 4);
   factors.weights = b.transpose(factors.weights, {4, 0, 1, 2, 3});
   Window window(
@@ -114,7 +114,7 @@ void lowerConv3D(Node &node, TensorBuilder &b) {
 
 void lowerTransposeConv(Node &node, TensorBuilder &b) {
   const auto &options = node.getOptions<schema::TransposeConvOptions>();
-  Factors factors(node, b, 2, 1, 3);
+  Factors factors(node, 2, 1, 3);
   Axes sizes = getWeightSizes(factors, 4, 0);
   Window window({sizes[1], sizes[2]}, {options.stride_h(), options.stride_w()},
                 {1, 1}, options.padding());
@@ -132,7 +132,7 @@ void lowerTransposeConvBias(Node &node, TensorBuilder &b) {
     return llvm::support::endian::read32le(bytes.data() +
                                            index * sizeof(int32_t));
   };
-  Factors factors(node, b, 0, 1, 2);
+  Factors factors(node, 0, 1, 2);
   Axes sizes = getWeightSizes(factors, 4, 0);
   Window window({sizes[1], sizes[2]}, {getField(2), getField(1)}, {1, 1},
                 getField(0) == 1 ? schema::Padding::SAME

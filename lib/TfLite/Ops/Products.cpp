@@ -9,21 +9,20 @@ using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::from_tflite;
 
-Factors::Factors(TensorBuilder &b, Tensor input, Tensor weights, Tensor bias)
+Factors::Factors(Tensor input, Tensor weights, Tensor bias)
     : input(input), weights(weights), bias(bias) {
   require(input.element.isF32() && weights.element.isF32(),
           "expected floats or quantised integers");
 }
 
-Factors::Factors(const Node &node, TensorBuilder &b, size_t input,
-                 size_t weights, size_t bias)
+Factors::Factors(const Node &node, size_t input, size_t weights, size_t bias)
     : inputQuantization(node.getQuantization(input)),
       weightQuantization(node.getQuantization(weights)) {
   if (!node.isBytes(input) || !weightQuantization ||
       weightQuantization.element != inputQuantization.element ||
       weightQuantization.zeroPoints.size() > 1 ||
       !node.getOutputQuantization()) {
-    *this = Factors(b, node.real(input), node.realWeights(weights, input),
+    *this = Factors(node.real(input), node.realWeights(weights, input),
                     node.optionalReal(bias));
     return;
   }
@@ -116,7 +115,7 @@ namespace mlir::ingot::from_tflite {
 void lowerFullyConnected(Node &node, TensorBuilder &b) {
   const auto &options = node.getOptions<schema::FullyConnectedOptions>();
   require(options.weights_format() == 0, "shuffled weights are not supported");
-  Factors factors(node, b, 0, 1, 2);
+  Factors factors(node, 0, 1, 2);
   require(!factors.isBytes() || factors.weightQuantization.axis == 0,
           "expected a scale for each row of the weights");
   if (!options.keep_num_dims())
@@ -129,7 +128,7 @@ void lowerFullyConnected(Node &node, TensorBuilder &b) {
 /// TOSA's matmul has one batch axis, and merging those of a view would copy it.
 void lowerBatchMatMul(Node &node, TensorBuilder &b) {
   const auto &options = node.getOptions<schema::BatchMatMulOptions>();
-  Factors factors(node, b, 0, 1, 2);
+  Factors factors(node, 0, 1, 2);
   Tensor lhs = orientMatrices(b, factors.input, options.adjoint_lhs());
   Tensor rhs = orientMatrices(b, factors.weights, options.adjoint_rhs());
   Tensor lhsZero;

@@ -10,10 +10,9 @@ namespace mlir::ingot::from_tflite {
 /// The operands of a product, as bytes or as reals.
 struct Factors {
   /// Reads the inputs of `node` with these indices. The bias may be absent.
-  Factors(const Node &node, TensorBuilder &b, size_t input, size_t weights,
-          size_t bias);
+  Factors(const Node &node, size_t input, size_t weights, size_t bias);
   /// Takes reals. The bias may be null.
-  Factors(TensorBuilder &b, Tensor input, Tensor weights, Tensor bias);
+  Factors(Tensor input, Tensor weights, Tensor bias);
 
   bool isBytes() const { return !input.isFloat(); }
 

@@ -70,14 +70,14 @@ public:
     if (size_t index = Peepholes + std::min<size_t>(gate, 2);
         gate != CellGate && node.has(index))
       peephole = node.realWeights(index);
-    sums = Factors(b, sequence, node.realWeights(InputWeights + gate),
+    sums = Factors(sequence, node.realWeights(InputWeights + gate),
                    scales ? Tensor() : bias)
                .applyLinear(b);
   }
 
   Tensor build(TensorBuilder &b, const Extent &step, Tensor output,
                Tensor cell) const {
-    Tensor x = addTensors(b, Factors(b, output, recurrent, {}).applyLinear(b),
+    Tensor x = addTensors(b, Factors(output, recurrent, {}).applyLinear(b),
                           b.pick(sums, 0, step));
     auto multiplyAdd = [](Scalars e) { return e[0] * e[1] + e[2]; };
     if (peephole)
@@ -141,7 +141,7 @@ void lowerSequenceLstm(Node &node, TensorBuilder &b) {
         });
     if (projection)
       output = buildClamp(
-          at, Factors(at, output, projection, projectionBias).applyLinear(at),
+          at, Factors(output, projection, projectionBias).applyLinear(at),
           getClip(options.projection_clip()));
     return {output, cell, output};
   };
@@ -153,13 +153,13 @@ void lowerSequenceLstm(Node &node, TensorBuilder &b) {
 void lowerSequenceRnn(Node &node, TensorBuilder &b) {
   const auto &options = node.getOptions<schema::SequenceRNNOptions>();
   Tensor x = getSequence(node, b, options.time_major());
-  Tensor sums = Factors(b, x, node.realWeights(1), node.real(3)).applyLinear(b);
+  Tensor sums = Factors(x, node.realWeights(1), node.real(3)).applyLinear(b);
   Tensor recurrent = node.realWeights(2);
   auto step = [&](TensorBuilder &at, const Extent &number,
                   ArrayRef<Tensor> last) -> Tensors {
     Tensor next = at.map(
         x.element,
-        {Factors(at, last[0], recurrent, {}).applyLinear(at),
+        {Factors(last[0], recurrent, {}).applyLinear(at),
          at.pick(sums, 0, number)},
         [&](Scalars e) { return activate(options.activation(), e[0] + e[1]); });
     return {next, next};
