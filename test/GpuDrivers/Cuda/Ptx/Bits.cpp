@@ -108,10 +108,10 @@ static void decodeFunnelShift(Statement &s) {
           : lanewise([](uint32_t n) { return n % 32; }),
       {s.source(3, b32)});
   Handler left = lanewise([](uint32_t low, uint32_t high, uint32_t n) {
-    return uint32_t((uint64_t{high} << 32 | low) << n >> 32);
+    return static_cast<uint32_t>((uint64_t{high} << 32 | low) << n >> 32);
   });
   Handler right = lanewise([](uint32_t low, uint32_t high, uint32_t n) {
-    return uint32_t((uint64_t{high} << 32 | low) >> n);
+    return static_cast<uint32_t>((uint64_t{high} << 32 | low) >> n);
   });
   s.emit(isLeft ? left : right, {s.result(0, s.takeType()), s.source(1, b32),
                                  s.source(2, b32), amount});
@@ -125,14 +125,16 @@ static void decodeMove(Statement &s, Type type) {
     s.emit(copy(type), {s.result(to[0], type), s.source(from[0], type)});
     return;
   }
-  Type part{Type::Bits, unsigned(type.bits / std::max(to.size(), from.size()))};
+  Type part{Type::Bits, static_cast<unsigned>(
+                            type.bits / std::max(to.size(), from.size()))};
   Row width = s.constant(part.bits);
   auto forWhole = [&](auto choose) {
     return type.bits == 64 ? choose(uint64_t{}) : choose(uint32_t{});
   };
   if (from.size() == 1) {
     Handler extract = forWhole([]<typename T>(T) {
-      return lanewise([](T a, uint32_t at) { return uint32_t(a >> at); });
+      return lanewise(
+          [](T a, uint32_t at) { return static_cast<uint32_t>(a >> at); });
     });
     Row whole = s.source(from[0], type);
     for (size_t i = 0; i < to.size(); ++i)

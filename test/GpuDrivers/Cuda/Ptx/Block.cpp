@@ -11,8 +11,9 @@ static Mask firstLanes(uint64_t count) {
 }
 
 static Extent delinearize(uint64_t index, const Extent &extent) {
-  return {unsigned(index % extent[0]), unsigned(index / extent[0] % extent[1]),
-          unsigned(index / extent[0] / extent[1])};
+  return {static_cast<unsigned>(index % extent[0]),
+          static_cast<unsigned>(index / extent[0] % extent[1]),
+          static_cast<unsigned>(index / extent[0] / extent[1])};
 }
 
 Warp::Warp(Block &block, unsigned index)
@@ -54,7 +55,8 @@ Mask Warp::test(Row predicate) {
   Mask mask = 0;
   for (unsigned i = 0; i < lanes / 8; ++i) {
     __m256i signs = _mm256_slli_epi32(row<__m256i>(predicate)[i], 31);
-    mask |= Mask(_mm256_movemask_ps(_mm256_castsi256_ps(signs))) << 8 * i;
+    mask |= static_cast<Mask>(_mm256_movemask_ps(_mm256_castsi256_ps(signs)))
+            << 8 * i;
   }
   return mask;
 }

@@ -7,7 +7,9 @@
 
 namespace ptx {
 
+namespace {
 enum ShuffleMode : uint8_t { Up, Down, Butterfly, Index };
+} // namespace
 
 /// With 64 lanes, the fields for a lane have one more bit than PTX gives them.
 static void shuffle(Warp &warp, const Step &step, Mask active) {

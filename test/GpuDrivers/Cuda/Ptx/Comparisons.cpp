@@ -5,8 +5,10 @@
 
 namespace ptx {
 
+namespace {
 /// A comparison is the set of these outcomes for which it is true.
 enum Outcome : uint32_t { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
+} // namespace
 
 static uint32_t takeOutcomes(Statement &s) {
   static constexpr std::pair<std::string_view, uint32_t> comparisons[] = {

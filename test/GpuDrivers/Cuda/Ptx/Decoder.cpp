@@ -72,7 +72,8 @@ Operand Decoder::declare(const Variable &variable, Space space) {
 Operand Decoder::lookUp(std::string_view name) {
   std::string_view family =
       name.substr(0, name.find_last_not_of("0123456789") + 1);
-  for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
+  for (size_t depth = scopes.size(); depth-- > 0;) {
+    Scope *scope = &scopes[depth];
     if (auto found = scope->names.find(name); found != scope->names.end())
       return found->second;
     for (std::string_view key : {name, family})

@@ -33,15 +33,16 @@ struct Float16 {
     int exponent = std::clamp(
         static_cast<int>(std::bit_cast<uint64_t>(x) >> 52 & 0x7ff) - 1023,
         minExponent, maxExponent + 1);
-    double scale =
-        std::bit_cast<double>(uint64_t(1023 + FractionBits - exponent) << 52);
+    auto scale = std::bit_cast<double>(
+        static_cast<uint64_t>(1023 + FractionBits - exponent) << 52);
     double magnitude = std::abs(std::nearbyint(x * scale)) +
                        ((exponent - minExponent) << FractionBits);
     // A mode that rounds toward zero stops at the largest finite value.
     if (magnitude >= infinity)
       magnitude =
           infinity - !std::isinf(x * std::numeric_limits<double>::max());
-    return {uint16_t(std::signbit(x) << 15 | static_cast<int>(magnitude))};
+    return {static_cast<uint16_t>(std::signbit(x) << 15 |
+                                  static_cast<int>(magnitude))};
   }
 
   uint16_t bits;

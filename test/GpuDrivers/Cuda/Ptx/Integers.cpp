@@ -87,8 +87,8 @@ static void emitSum(Statement &s, Type type, Row a, Row b) {
     s.emit(copy(type), {result, total});
   } else if (type == Type{Type::Signed, 32} && s.take("sat")) {
     s.emit(lanewise([](int32_t x, int32_t y, int32_t sign) {
-             return int32_t(std::clamp<int64_t>(x + int64_t{y} * sign,
-                                                INT32_MIN, INT32_MAX));
+             return static_cast<int32_t>(std::clamp<int64_t>(
+                 x + int64_t{y} * sign, INT32_MIN, INT32_MAX));
            }),
            {result, a, b, s.constant(subtracts ? -1 : 1)});
   } else {
@@ -107,7 +107,8 @@ static void decodeDotProduct(Statement &s, Type left) {
   Handler handler = [](Warp &warp, const Step &step, Mask active) {
     auto part = [](uint32_t word, unsigned i, unsigned bits, bool isSigned) {
       uint32_t top = word << (32 - bits * (i + 1));
-      return isSigned ? uint32_t(int32_t(top) >> (32 - bits))
+      return isSigned ? static_cast<uint32_t>(static_cast<int32_t>(top) >>
+                                              (32 - bits))
                       : top >> (32 - bits);
     };
     forEachLane(active, [&](unsigned lane) {

@@ -6,6 +6,7 @@
 #include "Ptx/Block.h"
 #include "Ptx/Lexer.h"
 
+#include <cmath>
 #include <cstring>
 #include <type_traits>
 #include <utility>
@@ -33,7 +34,7 @@ inline constexpr uint32_t canonicalNaN = 0x7fffffff;
 template <typename T>
 Cell<T> toCell(T value) {
   if constexpr (std::is_same_v<T, float>)
-    return value != value ? canonicalNaN : std::bit_cast<uint32_t>(value);
+    return std::isnan(value) ? canonicalNaN : std::bit_cast<uint32_t>(value);
   else if constexpr (std::is_floating_point_v<T>)
     return std::bit_cast<uint64_t>(value);
   else if constexpr (std::is_class_v<T>)

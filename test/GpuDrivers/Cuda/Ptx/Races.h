@@ -61,8 +61,9 @@ private:
   static void join(Party *parties, Party me) {
 #pragma omp simd
     for (unsigned i = 0; i < Size; ++i) {
-      Party several =
-          Party(parties[i] ^ me) < 0x100 ? me | severalLanes : severalWarps;
+      Party several = static_cast<Party>(parties[i] ^ me) < 0x100
+                          ? me | severalLanes
+                          : severalWarps;
       parties[i] = isOrdered(parties[i], me) ? me : several;
     }
   }
