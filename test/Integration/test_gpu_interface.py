@@ -219,6 +219,11 @@ def test_no_driver_or_an_old_one(callers, vendor, tmp_path, monkeypatch):
         ingot("bench", library)
 
 
+def test_a_library_keeps_its_architecture(callers):
+    with pytest.raises(RefusedError, match="already compiled, for sm_80"):
+        ingot("bench", callers["cuda"].folder / "library.so", "--gpu-arch", "sm_90")
+
+
 def test_bench_times_the_device_alone_too(callers):
     library = callers["cuda"].folder / "library.so"
     done = run_with_stand_ins(INGOT, "bench", library, "--json", "--seconds=0")

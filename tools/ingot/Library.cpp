@@ -134,6 +134,11 @@ static void applyToLibrary(const CompileOptions &options,
       !options.target.march.empty() || !options.target.mabi.empty())
     throw runtime::Error(path + ": this library is already compiled, for " +
                          model.target);
+  // The targets' names are equal, so this is a GPU's model.
+  if (!options.target.gpuArch.empty() &&
+      options.target.gpuArch != model.gpu->architecture)
+    throw runtime::Error(path + ": this library is already compiled, for " +
+                         model.gpu->architecture);
   if (options.timePasses)
     throw runtime::Error(
         path +
