@@ -33,7 +33,7 @@ define hidden {1} @{0}({1} %x) {{
   ret {1} %signed
 })";
 
-static constexpr std::pair<StringLiteral, StringLiteral> kRoundings[] = {
+static constexpr std::pair<StringLiteral, const char *> kRoundings[] = {
     {"floor", "%is_negative, {0} %up, {0} %down"},
     {"ceil", "%is_negative, {0} %down, {0} %up"},
     {"round", "%is_half, {0} %up, {0} %down"},
@@ -111,7 +111,7 @@ static std::string getBaselineHelperText(StringRef name) {
     if (stem == known)
       return llvm::formatv(kRounding, name, type,
                            isSingle ? "8388608.0" : "4503599627370496.0",
-                           llvm::formatv(choice.data(), type));
+                           llvm::formatv(choice, type));
   return "";
 }
 

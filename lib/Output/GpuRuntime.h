@@ -4,6 +4,7 @@
 #define INGOT_LIB_OUTPUT_GPURUNTIME_H
 
 #include "Model.h"
+#include "llvm/ADT/SmallString.h"
 
 namespace mlir::ingot {
 

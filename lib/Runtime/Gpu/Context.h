@@ -49,10 +49,36 @@ struct ingot_gpu_context {
   Kernel kernels[];
 };
 
-// Abi.h describes these, as the members of `ingot_gpu`.
+// The model's header describes these.
 EXPORTED int ingot_gpu_create(int32_t device,
                               struct ingot_gpu_context **created);
 EXPORTED void ingot_gpu_destroy(struct ingot_gpu_context *context);
+EXPORTED int ingot_gpu_enqueue(struct ingot_gpu_context *context, void *arena,
+                               size_t arenaBytes, const int64_t *dims,
+                               const void *const *inputs, void *const *outputs,
+                               void *stream);
+EXPORTED int ingot_gpu_wait(struct ingot_gpu_context *context,
+                            const void *arena, void *stream);
+EXPORTED int ingot_gpu_run(struct ingot_gpu_context *context,
+                           const int64_t *dims, const void *const *inputs,
+                           void *const *outputs);
+EXPORTED int ingot_gpu_replay(struct ingot_gpu_context *context, int64_t count);
+EXPORTED int ingot_gpu_driver_error(const struct ingot_gpu_context *context);
+EXPORTED int ingot_run(void *arena, size_t arenaBytes, const int64_t *dims,
+                       const void *const *inputs, void *const *outputs,
+                       const struct ingot_executor *executor);
+
+// The model's host code calls these three.
+
+/// Runs `tasks` blocks of so many `threads`. `words` holds the `operands`, and
+/// has room for one more word.
+void ingot_gpu_launch(struct Queue *queue, int64_t kernel, int64_t threads,
+                      uint64_t *words, int64_t operands, int64_t tasks);
+void ingot_gpu_copy(struct Queue *queue, void *target, const void *source,
+                    int64_t bytes);
+
+/// Clears the status `word`.
+void ingot_gpu_clear(struct Queue *queue, int32_t *word);
 
 // The rest need the context's device to be current.
 

@@ -7,10 +7,6 @@
 
 #include "Context.h"
 
-// The model's host code calls these three.
-
-/// Runs `tasks` blocks of so many `threads`. `words` holds the `operands`, and
-/// has room for one more word.
 void ingot_gpu_launch(struct Queue *queue, int64_t kernel, int64_t threads,
                       uint64_t *words, int64_t operands, int64_t tasks) {
   struct Driver *driver = &queue->context->driver;
@@ -41,7 +37,6 @@ void ingot_gpu_copy(struct Queue *queue, void *target, const void *source,
                                    bytes, queue->stream));
 }
 
-/// Clears the status `word`.
 void ingot_gpu_clear(struct Queue *queue, int32_t *word) {
   struct Driver *driver = &queue->context->driver;
   queue->status = check(driver, driver->fill((DeviceAddress)word, 0,

@@ -42,17 +42,20 @@ struct Resource {
   std::map<std::string, uint32_t> kernels;
 };
 
-int readSetting(const char *name, int otherwise) {
+} // namespace
+
+static int readSetting(const char *name, int otherwise) {
   const char *text = std::getenv(name);
   return text ? static_cast<int>(std::strtol(text, nullptr, 10)) : otherwise;
 }
 
-[[noreturn]] void reject(const std::string &message) {
+[[noreturn]] static void reject(const std::string &message) {
   std::fprintf(stderr, "hip recorder: %s\n", message.c_str());
   std::fflush(nullptr);
   std::_Exit(EX_SOFTWARE);
 }
 
+namespace {
 struct Recorder {
   ~Recorder() {
     if (!live.empty())
@@ -140,10 +143,11 @@ struct Recorder {
   std::map<const char *, Resource> live;
   std::map<std::string, int> created;
 } hip;
+} // namespace
 
 /// Returns the bytes of the arguments of the kernel `name`, from its
 /// descriptor in the code object `image`.
-uint32_t readArgumentBytes(const char *image, const std::string &name) {
+static uint32_t readArgumentBytes(const char *image, const std::string &name) {
   const auto &header = *reinterpret_cast<const Elf64_Ehdr *>(image);
   const auto *sections =
       reinterpret_cast<const Elf64_Shdr *>(image + header.e_shoff);
@@ -164,8 +168,6 @@ uint32_t readArgumentBytes(const char *image, const std::string &name) {
   }
   reject("the code object has no kernel " + name);
 }
-
-} // namespace
 
 #define HIP_CALL extern "C" [[gnu::visibility("default")]] unsigned
 
