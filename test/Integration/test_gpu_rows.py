@@ -5,7 +5,7 @@ import pytest
 
 from devtools.driver import ingot
 from devtools.graph import Dynamic, Graph
-from devtools.graph.layers import affine, layer_norm, log_softmax, rms_norm, softmax
+from devtools.graph.layers import affine, gelu, layer_norm, log_softmax, rms_norm, softmax
 from devtools.graph.movement import transpose
 from devtools.graph.reduction import argmax, matmul, reduce
 
@@ -51,6 +51,7 @@ def test_norms(gpu):
     g.output("columns", layer_norm(g.input(g.random(4096, 12).data + 1e6), 0))
     g.output("affine", affine(layer_norm(g.random(7, 770) + g.random(7, 770))))
     g.output("long", affine(layer_norm(g.random(3, 15_003))))
+    g.output("long tail", gelu(affine(layer_norm(g.random(2, 15_000)))))
     g.output("rms", affine(rms_norm(g.random(3, 15_004))))
     assert gpu.check_tuned(g, relative=1e-5)["dispatches"] == len(g.outputs)
 

@@ -86,8 +86,9 @@ private:
   const Nest &nest;
   Schedule s;
   bool isAcross;
-  /// The reduced loops, and how many rows or chunks there are.
   SmallVector<int64_t> reduced;
+  bool hasStaticLength;
+  /// How many rows or chunks there are, and how long each is.
   int64_t rows;
   int64_t length;
   /// The registers that an element takes while it is loaded or held.
@@ -99,6 +100,7 @@ RowScheduler::RowScheduler(const Nest &nest, int64_t loop)
     : nest(nest), s{KernelKind::Row, loop},
       isAcross(nest.loops[loop].role == Role::Parallel),
       reduced(nest.getLoops(nest.init ? Role::Reduction : Role::Row)),
+      hasStaticLength(product(nest.getExtents(reduced)).isStatic()),
       rows(estimateIterations(nest, nest.getLoops(Role::Parallel))),
       length(estimateIterations(nest, reduced)),
       registers(std::max(
@@ -166,6 +168,10 @@ int64_t RowScheduler::chooseTeam(int64_t runs, int64_t teams, int64_t most) {
   int64_t widest = std::max(registers, countRegisters(nest.tail) / 2) * s.lanes;
   int64_t usual = std::max<int64_t>(
       std::min(kStepRegisters / s.lanes, kResidentRegisters / widest), 1);
+  s.vectors = usual;
+  if (!hasStaticLength)
+    return most;
+
   int64_t team = roundUpToPowerOfTwo(llvm::divideCeilSigned(runs, usual));
   if (!isAcross)
     team =
@@ -176,14 +182,14 @@ int64_t RowScheduler::chooseTeam(int64_t runs, int64_t teams, int64_t most) {
   team = std::min(team, most);
 
   s.vectors = llvm::divideCeilSigned(runs, team);
-  bool rereads = !nest.init && !nest.chunks;
-  int64_t held = (registers + countRegisters(nest.tail)) * s.lanes * s.vectors;
-  if (s.vectors > usual && !(rereads && held <= kResidentRegisters))
-    s.vectors = usual;
-  if (!product(nest.getExtents(reduced)).isStatic()) {
-    s.vectors = usual;
-    return most;
-  }
+  if (s.vectors <= usual)
+    return team;
+
+  // The row takes several steps, unless it would be read twice and still fits.
+  int64_t held = registers + (nest.init ? 0 : countRegisters(nest.tail));
+  int64_t fitting = kResidentRegisters / (held * s.lanes);
+  if (nest.init || nest.chunks || s.vectors > fitting)
+    s.vectors = std::clamp<int64_t>(fitting, 1, usual);
   return team;
 }
 
@@ -196,8 +202,7 @@ Schedule RowScheduler::schedule() {
   // A large block pays where its registers or the cache can then hold its rows,
   // and where blocks are few.
   int64_t most = kStreamingRowThreads;
-  bool isStatic = product(nest.getExtents(reduced)).isStatic();
-  if (isStatic && !nest.chunks &&
+  if (hasStaticLength && !nest.chunks &&
       (!nest.init || teams < 2 * kMultiprocessors * side)) {
     bool isLean = nest.init ? registers <= 2
                             : registers + countRegisters(nest.tail) == 1 &&
