@@ -135,9 +135,12 @@ static LogicalResult extractKernel(func::FuncOp kernel, ScheduleAttr schedule,
   gpu::GPUFuncOp function = buildDeviceFunction(b, kernel);
   function.setKnownBlockSize({{static_cast<int32_t>(threads), 1, 1}});
   // Told nothing, ptxas may spill a little to fit one more block on a
-  // multiprocessor. Rows and contractions count on that block.
-  if (schedule.getKind() != KernelKind::Row &&
-      schedule.getKind() != KernelKind::Contraction && target.name == "cuda")
+  // multiprocessor. Contractions count on that block, and so do rows unless one
+  // block has half the threads that it may.
+  bool needsNeighbours =
+      schedule.getKind() == KernelKind::Contraction ||
+      (schedule.getKind() == KernelKind::Row && 2 * threads < kMaxBlockThreads);
+  if (!needsNeighbours && target.name == "cuda")
     function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
                       b.getI32IntegerAttr(1));
   kernel.erase();
