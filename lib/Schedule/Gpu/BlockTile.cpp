@@ -4,6 +4,8 @@
 
 #include "ingot/Dialect/Weights.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::ingot;
 
@@ -47,10 +49,31 @@ static SharedLayout layOutFactor(const BlockTile &tile, const Factor &factor,
           llvm::divideCeilSigned(outer * tile.step, piece * tile.threads)};
 }
 
-static int64_t countStepRegisters(const Factor &factor,
+static int64_t countStepRegisters(const Nest &nest, const Factor &factor,
+                                  ArrayRef<int64_t> depth,
                                   const SharedLayout &layout) {
-  return layout.pieces * std::ssize(factor.formula.reads) *
-         llvm::divideCeilSigned(layout.piece * factor.elementBytes, 4);
+  // A piece is loaded in parts if it spans loops, or may be partly padding.
+  ArrayRef<int64_t> along = factor.liesAlongDepth ? depth : factor.outer;
+  int64_t lanes = layout.piece;
+  if (along.size() > 1)
+    lanes = std::gcd(lanes, nest.loops[along.back()].extent.getFactor());
+  bool isIrregular = factor.outer.size() > 1;
+  for (const Element &read : factor.formula.reads) {
+    for (const Bound &bound : read.access.bounds) {
+      isIrregular = true;
+      lanes = bound.steps[along.back()] == 0 ? lanes : 1;
+    }
+    if (read.access.strides[along.back()] != 1 &&
+        read.access.variesAlong(along.back()) && isIrregular)
+      lanes = 1;
+  }
+  // The loads of a convolution's image are no fixed distance apart, so each
+  // keeps an address and coordinates of its own.
+  constexpr int64_t kIrregularLoadRegisters = 4;
+  return layout.pieces * layout.piece / lanes *
+         std::ssize(factor.formula.reads) *
+         (llvm::divideCeilSigned(lanes * factor.elementBytes, 4) +
+          (isIrregular ? kIrregularLoadRegisters : 0));
 }
 
 static int64_t chooseStepsAhead(const BlockTile &tile,
@@ -119,8 +142,9 @@ LogicalResult BlockTile::plan(const Nest &nest, const Contraction &contraction,
   if (getSliceThreads() >= kSharedBanks &&
       (left.linesAlongDepth || right.linesAlongDepth))
     sliceTerms = std::min(kStagedAccessBytes / stagedBytes, step / slices);
-  stepRegisters = countStepRegisters(contraction.left, left) +
-                  countStepRegisters(contraction.right, right);
+  stepRegisters =
+      countStepRegisters(nest, contraction.left, contraction.depth, left) +
+      countStepRegisters(nest, contraction.right, contraction.depth, right);
 
   std::optional<int64_t> depth =
       product(nest.getExtents(contraction.depth)).getStatic();

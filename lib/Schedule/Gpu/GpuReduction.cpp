@@ -21,7 +21,11 @@ static constexpr double kRegisterFileWords = 65536;
 static constexpr double kSharedCapacityBytes = 160 * 1024;
 static constexpr double kMostThreadRegisters = 232;
 
-/// What it does in a cycle.
+/// The addresses of a step's loads are all worked out at once, and more than
+/// these would spill.
+static constexpr int64_t kMostStepRegisters = 48;
+
+/// What a multiprocessor does in a cycle.
 static constexpr double kSharedBytesPerCycle = 128;
 static constexpr double kL2BytesPerCycle = 32;
 static constexpr double kMmaTermsPerCycle = 1300;
@@ -72,7 +76,7 @@ static double countStepBytes(const Factor &factor, double outer, double step) {
 /// Returns the cycles for which one step of a block occupies the busiest unit.
 static double getBusyCycles(const BlockTile &tile, const Contraction &c,
                             const ProductSizes &sizes) {
-  constexpr double kInstructionsPerPiece = 8;
+  constexpr double kInstructionsPerStagedRegister = 2;
   constexpr double kInstructionsPerStep = 16;
   auto real = [](int64_t n) { return static_cast<double>(n); };
   double warps = real(tile.threads) / kWarpThreads;
@@ -103,9 +107,8 @@ static double getBusyCycles(const BlockTile &tile, const Contraction &c,
   // What is staged passes through the same port as it is loaded and stored.
   shared += 2 * real((tile.rows + tile.columns) * tile.stagedBytes) * step /
             kSharedBytesPerCycle;
-  double others =
-      loads + kInstructionsPerStep +
-      (kInstructionsPerPiece * real(tile.left.pieces + tile.right.pieces));
+  double others = loads + kInstructionsPerStep +
+                  (kInstructionsPerStagedRegister * real(tile.stepRegisters));
   double bytes =
       countStepBytes(c.left, std::min(real(tile.rows), sizes.rows), step) +
       countStepBytes(c.right, std::min(real(tile.columns), sizes.columns),
@@ -207,7 +210,8 @@ static std::optional<BlockTile> chooseBlockTile(const Nest &nest,
   for (BlockTile &tile : listBlockTiles(c)) {
     if (failed(tile.plan(nest, c, target)) ||
         failed(tile.plan(nest, packed, target)) ||
-        estimateRegisters(tile) > kMostThreadRegisters)
+        estimateRegisters(tile) > kMostThreadRegisters ||
+        tile.stepRegisters > kMostStepRegisters)
       continue;
     if (keepsReuse &&
         (tile.rows * tile.columns < kLeastReuse * (tile.rows + tile.columns) ||
