@@ -106,6 +106,15 @@ def test_narrow_images_with_a_dynamic_batch(gpu):
     gpu.check_tuned(g)
 
 
+def test_a_shallow_product_with_dynamic_rows(gpu):
+    """Its few steps must stay a loop, or they spill."""
+    g = Graph()
+    g.output("y", matmul(g.random(1, Dynamic(70), 64), g.weight(1, 64, 64)))
+    x = g.random(Dynamic(1), 12, 12, 64)
+    g.output("pointwise", conv2d(x, g.weight(64, 1, 1, 64), g.weight(64), Window()))
+    gpu.check_tuned(g)
+
+
 @pytest.mark.parametrize("right", [Graph.weight, Graph.random], ids=["constant", "input"])
 def test_a_large_product_reuses_its_loads(gpu, right):
     g = Graph()

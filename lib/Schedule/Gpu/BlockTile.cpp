@@ -87,6 +87,10 @@ static int64_t chooseStepsAhead(const BlockTile &tile,
   if (!tile.usesMma)
     most = std::min(most, kUnrolledMultiplyAdds * tile.slices /
                               (tile.step * tile.getThreadSums()));
+  // With no loop or exchange to hold them, LLVM sinks the multiply-adds into
+  // the guards of the tail, and the operands of every step then spill.
+  if (steps && !tile.usesMma && tile.slices == 1)
+    most = std::min(most, *steps - 1);
   if (steps && *steps <= most)
     return std::max<int64_t>(*steps, 1);
   return static_cast<int64_t>(

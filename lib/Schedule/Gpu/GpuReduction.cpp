@@ -61,6 +61,9 @@ static double estimateRegisters(const BlockTile &tile) {
     operands = 2 * tile.threadRows + tile.threadColumns;
   else if (tile.slices > 1)
     operands *= 2;
+  // The operands of an only step may all be loaded before one is used.
+  else if (tile.buffers == 1)
+    operands = tile.step * (tile.threadRows + tile.threadColumns);
   return static_cast<double>(((sums + operands) * tile.sumBytes / 4) +
                              (tile.stepsAhead * tile.stepRegisters) +
                              kAddressRegisters);
