@@ -14,6 +14,7 @@ from tflite_models import compare, interpret, random_array
 pytestmark = pytest.mark.full
 
 CONFORMANCE = "tosa-conformance/cases.tar.xz"
+CONTROL_FLOW = ("cond_if", "while_loop")
 CONFORMANCE_TOLERANCE = {"float16": 1e-2, "float32": 1e-4}
 
 
@@ -99,7 +100,13 @@ def conformance_folder(tmp_path_factory):
 
 
 @pytest.mark.emulated
-@pytest.mark.parametrize("name", conformance_names())
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.cpu] if name.startswith(CONTROL_FLOW) else [])
+        for name in conformance_names()
+    ],
+)
 def test_tosa_conformance(harness, conformance_folder, name):
     case = conformance_folder / name
     inputs = [np.load(path) for path in sorted(case.glob("input_*.npy"))]
