@@ -5,7 +5,7 @@ import pytest
 from devtools import fuzz
 from devtools.driver import ingot
 from devtools.fuzz.sample import find_fault
-from harness import run
+from harness import CUDA, run
 
 QUICK_BATCHES = {"tosa": 3, "linalg": 1}
 FULL_BATCHES = 25
@@ -25,6 +25,8 @@ def runner(harness):
 )
 def test_random_graphs(harness, generator, batch):
     seeds = range(batch * fuzz.BATCH, (batch + 1) * fuzz.BATCH)
+    if harness.target == CUDA and not (seeds := fuzz.without_branches(generator, seeds)):
+        pytest.skip("each of these graphs branches on its inputs")
     if finding := next(fuzz.search(generator, seeds, runner(harness)), None):
         pytest.fail(str(finding), pytrace=False)
 

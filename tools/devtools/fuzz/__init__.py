@@ -28,6 +28,11 @@ class Finding:
         return f"seed {', '.join(map(str, self.samples))}: {self.fault}\n{shortened}"
 
 
+def without_branches(generator: str, seeds: Sequence[int]) -> list[int]:
+    """The seeds that a GPU can run: a graph's branches depend on its inputs."""
+    return [seed for seed in seeds if "scf.if" not in GENERATORS[generator](seed).mlir()]
+
+
 def search(generator: str, seeds: Sequence[int], run: Runner) -> Iterator[Finding]:
     for start in range(0, len(seeds), BATCH):
         batch = {seed: GENERATORS[generator](seed) for seed in seeds[start : start + BATCH]}

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from devtools.driver import compile_model, save_arrays
-from devtools.fuzz import GENERATORS, Finding, search
+from devtools.fuzz import GENERATORS, Finding, search, without_branches
 from devtools.gpu import cuda_environment
 from devtools.graph import Array
 from devtools.locations import INGOT
@@ -42,6 +42,7 @@ def main() -> int:
     arguments, options = parser.parse_known_args()
     if {"cuda", "--target=cuda"} & set(options):
         os.environ.update(cuda_environment())
+        arguments.seeds = without_branches(arguments.generator, arguments.seeds)
 
     def run(model: str, inputs: list[Array], results: int) -> list[Array]:
         with tempfile.TemporaryDirectory() as folder:
