@@ -135,10 +135,13 @@ static LogicalResult extractKernel(func::FuncOp kernel, ScheduleAttr schedule,
   gpu::GPUFuncOp function = buildDeviceFunction(b, kernel);
   function.setKnownBlockSize({{static_cast<int32_t>(threads), 1, 1}});
   // Told nothing, ptxas may spill a little to fit one more block on a
-  // multiprocessor. Contractions count on that block, and so do rows unless one
-  // block has half the threads that it may.
+  // multiprocessor. A contraction's largest tiles count on that block, and so
+  // do rows unless one block has half the threads that it may.
+  constexpr int64_t kLargeTileSums = 64;
   bool needsNeighbours =
-      schedule.getKind() == KernelKind::Contraction ||
+      (schedule.getKind() == KernelKind::Contraction &&
+       schedule.getRows() * schedule.getVectors() * schedule.getLanes() >=
+           kLargeTileSums) ||
       (schedule.getKind() == KernelKind::Row && 2 * threads < kMaxBlockThreads);
   if (!needsNeighbours && target.name == "cuda")
     function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
