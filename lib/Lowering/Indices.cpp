@@ -26,12 +26,15 @@ static Extent resolveBound(TensorBuilder &b, Extent bound, const Extent &size,
 }
 
 Tensor lowering::sliceAxis(TensorBuilder &b, Tensor x, int64_t axis,
-                           Extent start, Extent end, int64_t step) {
+                           Extent start, Extent end, int64_t step,
+                           EarlyStart early) {
   require(step != 0, "a step is zero");
   Extent size = x.getSize(axis);
   Extent high = step > 0 ? size : b.sizes.add(size, -1);
-  start = resolveBound(b, start, size, 0, high);
-  end = resolveBound(b, end, size, step > 0 ? 0 : -1, high);
+  int64_t low = step > 0 ? 0 : -1;
+  start = resolveBound(b, start, size, early == EarlyStart::Nothing ? low : 0,
+                       high);
+  end = resolveBound(b, end, size, low, high);
   Extent span = b.sizes.max(step > 0 ? b.sizes.subtract(end, start)
                                      : b.sizes.subtract(start, end),
                             0);
@@ -59,6 +62,18 @@ Tensor lowering::reshapeInferring(TensorBuilder &b, Tensor x, Shape shape) {
     *inferred = b.sizes.divide(product(x.getShape()), product(shape));
   }
   return b.reshape(x, shape);
+}
+
+Shape lowering::inferAtRunTime(TensorBuilder &b, Tensor x, Shape shape) {
+  Scalar others = b.getIndex(1);
+  for (const Extent &size : shape)
+    others = others * magnitude(b.getIndex(size));
+  Scalar inferred = b.getIndex(product(x.getShape())) / others;
+  for (Extent &given : shape) {
+    Scalar size = b.getIndex(given);
+    given = Extent::of(select(isEqual(size, -1), inferred, size).getValue());
+  }
+  return shape;
 }
 
 Tensor lowering::buildRange(TensorBuilder &b, Tensor start, Tensor limit,

@@ -158,6 +158,16 @@ Scalar lowering::floorMod(Scalar lhs, Scalar rhs) {
   return rest.isFloat() ? rest.apply("copysign", rhs) : rest;
 }
 
+Scalar lowering::raiseTo(Scalar base, Scalar exponent) {
+  ImplicitLocOpBuilder &b = base.getBuilder();
+  if (base.isFloat())
+    return base.apply("powf", exponent.to(base.getType()));
+  if (exponent.isFloat())
+    return raiseTo(base.to(b.getF64Type()), exponent);
+  Scalar wide = base.to(b.getI64Type());
+  return buildByName("math.ipowi", {wide, exponent.to(wide.getType())});
+}
+
 Scalar lowering::operator&(Scalar lhs, Scalar rhs) {
   return Scalar::combine(lhs, rhs, "", "andi", "andi");
 }

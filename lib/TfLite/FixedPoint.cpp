@@ -179,6 +179,22 @@ static std::pair<int64_t, int32_t> fitWideFactor(double factor) {
   return {wide, static_cast<int32_t>(sum)};
 }
 
+/// Rounds in f64, for an output with too many steps to fit a factor to them.
+static Tensor requantizeInDoubles(TensorBuilder &b, Tensor sums,
+                                  ArrayRef<double> factors,
+                                  const Quantization &output, Bounds bounds) {
+  Type f64 = b.getF64Type();
+  auto [low, high] = output.getRange(bounds);
+  return b.map(
+      output.element,
+      {sums, b.alignWith(buildVector(b, f64, llvm::to_vector(factors)), sums,
+                         -1, "the scales")},
+      [&](Scalars e) {
+        Scalar steps = (e[0].to(f64) * e[1]).apply("round");
+        return clamp(steps + output.getZeroPoint(), low, high).to(sums.element);
+      });
+}
+
 static Tensor requantizeOnce(TensorBuilder &b, Tensor sums,
                              ArrayRef<double> factors,
                              const Quantization &output, Bounds bounds) {
@@ -213,6 +229,8 @@ Tensor from_tflite::requantize(TensorBuilder &b, Tensor sums,
     fractions.push_back(multiplier.fraction);
     shifts.push_back(static_cast<int8_t>(kFractionBits - multiplier.exponent));
   }
+  if (rounding == Rounding::Once && !output.element.isInteger(8))
+    return requantizeInDoubles(b, sums, factors, output, bounds);
   if (rounding == Rounding::Once)
     return requantizeOnce(b, sums, factors, output, bounds);
   return b.map(output.element,

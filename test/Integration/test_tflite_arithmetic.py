@@ -138,6 +138,7 @@ def test_arithmetic_that_broadcasts(first_harness, kind):
         m.op("ATAN2", x, m.input((3, 1, 7)))
     else:
         m.op("BITWISE_XOR", m.op("RIGHT_SHIFT", x, [0, 1, 2, 3, 31, 40, -1]), y)
+        m.op("POW", y, [0, 1, 2, 3, 4, 7, 11])
     check(first_harness, m)
 
 
@@ -189,6 +190,26 @@ def test_a_fully_connected_layer_rounds_ties_as_litert(first_harness):
     x = m.input(every_byte("int8")[:, None], Kind("int8", 1.0))
     w = m.constant([[1], [1], [3], [7], [1]], Kind("int8", [3.0, 1.0, 0.5, 0.25, 1e-12]))
     m.op("FULLY_CONNECTED", x, w, None, to=Kind("int8", 6.0), options="FullyConnected")
+    check(first_harness, m)
+
+
+def test_products_of_bytes_with_wide_results(first_harness):
+    m = Model()
+    x = m.input((4, 32), Kind("uint8", 0.02, 3))
+    to = Kind("int16", 2e-4)
+    m.op("FULLY_CONNECTED", x, *weights_for(m, x, (5, 32)), to=to, options="FullyConnected")
+    y, w = m.input((2, 4, 32), Kind("int8", 0.02, 3)), m.constant((32, 5), Kind("int8", 0.004))
+    for to in (I32, Kind("int32", 0.001)):
+        m.op("BATCH_MATMUL", y, w, to=to, options="BatchMatMul")
+    check(first_harness, m)
+
+
+def test_a_cast_of_floats_saturates(first_harness):
+    m = Model()
+    ends = [sign * 2.0**bits for sign in (1, -1) for bits in (7, 8, 15, 31, 32, 63, 99)]
+    x = m.input([*ends, 127.9, -128.9, 254.5, -0.9, 3.7, np.inf, -np.inf, np.nan])
+    for dtype in ("int8", "uint8", "int16", "int32", "uint32", "int64"):
+        m.op("CAST", x, to=Kind(dtype))
     check(first_harness, m)
 
 

@@ -83,6 +83,20 @@ def test_slicing(first_harness):
     check(first_harness, m)
 
 
+def test_a_backward_slice_from_before_a_dynamic_axis_is_empty(first_harness):
+    m = Model()
+    x = m.input((2, 3, 4), dynamic=[1])
+    m.op("STRIDED_SLICE", x, [0, -5], [2, 0], [1, -2], options="StridedSlice", endMask=2)
+    check(first_harness, m, *([random_array(m.rng, (2, n, 4), "float32")] for n in (4, 5, 9)))
+
+
+def test_a_shape_that_is_data_may_leave_a_size_open(first_harness):
+    m = Model()
+    m.op("RESHAPE", m.input((2, 6)), m.input([3, -1], I32))
+    calls = ([m.arrays[0], np.array(shape, np.int32)] for shape in ([-1, 2], [1, 12]))
+    check(first_harness, m, *calls)
+
+
 def test_indexing(first_harness):
     m = Model()
     x, indices = m.input((3, 5, 6)), m.input([[2, 0], [1, 4], [2, 0]], I32)

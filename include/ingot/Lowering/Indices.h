@@ -7,13 +7,18 @@
 
 namespace mlir::ingot::lowering {
 
-/// Slices as Python does: a bound may count from the end, and is clamped. But a
-/// backward slice from before the first element starts at that element.
+/// What a backward slice has if it starts before the first element.
+enum class EarlyStart : uint8_t { Nothing, FirstElement };
+
+/// Slices as Python does: a bound may count from the end, and is clamped.
 Tensor sliceAxis(TensorBuilder &b, Tensor x, int64_t axis, Extent start,
-                 Extent end, int64_t step);
+                 Extent end, int64_t step, EarlyStart early);
 
 /// One size may be -1, and is then what the others leave.
 Tensor reshapeInferring(TensorBuilder &b, Tensor x, Shape shape);
+
+/// Resolves the -1 of a `shape` for `x` that is data, when the model is called.
+Shape inferAtRunTime(TensorBuilder &b, Tensor x, Shape shape);
 
 /// NumPy's `arange`, of three scalars.
 Tensor buildRange(TensorBuilder &b, Tensor start, Tensor limit, Tensor delta);

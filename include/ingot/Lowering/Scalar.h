@@ -91,6 +91,9 @@ Scalar magnitude(Scalar x);
 /// Returns the remainder that has the sign of `rhs`.
 Scalar floorMod(Scalar lhs, Scalar rhs);
 
+/// The operands may differ in type. An integer base gives a result of 64 bits.
+Scalar raiseTo(Scalar base, Scalar exponent);
+
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 } // namespace mlir::ingot::lowering

@@ -2,7 +2,6 @@
 
 #include "../Node.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -26,18 +25,6 @@ static Operator getOperator(StringRef name) {
       .Case("LessOrEqual", from_onnx::operator<=)
       .Case("Greater", from_onnx::operator>)
       .Case("GreaterOrEqual", from_onnx::operator>=);
-}
-
-static Scalar buildPower(TensorBuilder &b, Scalar base, Scalar exponent) {
-  if (base.isFloat())
-    return base.apply("powf", exponent.to(base.getType()));
-  if (exponent.isFloat())
-    return buildPower(b, base.to(b.getF64Type()), exponent);
-  Type wide = b.getI64Type();
-  return {b,
-          b.createOrFold<math::IPowIOp>(base.to(wide).getValue(),
-                                        exponent.to(wide).getValue()),
-          wide};
 }
 
 namespace mlir::ingot::from_onnx {
@@ -77,7 +64,7 @@ void lowerPow(Node &node, TensorBuilder &b) {
   node.set(b.map(base.element, {base, node.input(1)}, [&](Scalars e) {
     if (exponent == 2 || exponent == 3)
       return exponent == 2 ? e[0] * e[0] : e[0] * e[0] * e[0];
-    return buildPower(b, e[0], e[1]);
+    return raiseTo(e[0], e[1]);
   }));
 }
 

@@ -7,21 +7,13 @@ using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::from_onnx;
 
-/// Resolves the 0 and the -1 of a shape that is data, when the model is called.
-static void resolveAtRunTime(TensorBuilder &b, Tensor x, Shape &shape,
-                             bool allowsZero) {
-  SmallVector<Scalar> sizes;
-  Scalar others = b.getIndex(1);
-  for (auto [axis, given] : llvm::zip(llvm::seq(std::ssize(shape)), shape)) {
+/// Resolves each 0 of a shape that is data, when the model is called.
+static void copySizesAtRunTime(TensorBuilder &b, Tensor x, Shape &shape) {
+  for (auto [given, kept] : llvm::zip(shape, x.getShape())) {
     Scalar size = b.getIndex(given);
-    if (!allowsZero && axis < x.getRank())
-      size = select(isEqual(size, 0), b.getIndex(x.getSize(axis)), size);
-    others = others * magnitude(size);
-    sizes.push_back(size);
+    given =
+        Extent::of(select(isEqual(size, 0), b.getIndex(kept), size).getValue());
   }
-  Scalar inferred = b.getIndex(product(x.getShape())) / others;
-  for (auto [given, size] : llvm::zip(shape, sizes))
-    given = Extent::of(select(isEqual(size, -1), inferred, size).getValue());
 }
 
 namespace mlir::ingot::from_onnx {
@@ -29,8 +21,11 @@ namespace mlir::ingot::from_onnx {
 void lowerReshape(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Shape shape = node.getSizes(1);
-  if (!node.isKnown(1))
-    resolveAtRunTime(b, x, shape, node.getFlag("allowzero"));
+  if (!node.isKnown(1)) {
+    if (!node.getFlag("allowzero"))
+      copySizesAtRunTime(b, x, shape);
+    shape = inferAtRunTime(b, x, shape);
+  }
   for (auto [axis, size] : llvm::enumerate(shape))
     if (size == 0 && !node.getFlag("allowzero"))
       size = x.getSize(axis);

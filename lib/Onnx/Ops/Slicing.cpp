@@ -34,7 +34,8 @@ void lowerSlice(Node &node, TensorBuilder &b) {
               {starts->size(), ends->size(), axes.size(), steps.size()}),
           "expected as many starts as ends, axes and steps");
   for (int64_t i : llvm::seq(count))
-    x = sliceAxis(b, x, axes[i], (*starts)[i], (*ends)[i], steps[i]);
+    x = sliceAxis(b, x, axes[i], (*starts)[i], (*ends)[i], steps[i],
+                  EarlyStart::FirstElement);
   node.set(x);
 }
 

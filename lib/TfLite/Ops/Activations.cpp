@@ -189,8 +189,19 @@ void lowerFakeQuant(Node &node, TensorBuilder &b) {
   }));
 }
 
+/// A float saturates at the ends of an integer type, and NaN is the largest.
 void lowerCast(Node &node, TensorBuilder &b) {
-  node.set(b.convert(node.input(0), node.getOutputType()));
+  Tensor x = node.input(0);
+  Type type = node.getOutputType();
+  if (!x.isFloat() || !type.isInteger() || type.isInteger(1))
+    return node.set(b.convert(x, type));
+  bool isSigned = !type.isUnsignedInteger();
+  int bits = static_cast<int>(type.getIntOrFloatBitWidth());
+  double end = std::ldexp(1, isSigned ? bits - 1 : bits);
+  node.set(b.map(type, x, [&](Scalars e) {
+    Scalar fits = e[0] < end;
+    return select(fits, maximum(e[0], isSigned ? -end : 0).to(type), kInfinity);
+  }));
 }
 
 void lowerDequantize(Node &node, TensorBuilder &b) {

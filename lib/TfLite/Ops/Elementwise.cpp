@@ -43,7 +43,7 @@ static constexpr BinaryOp kBinaryOps[] = {
     {"MINIMUM", "minimum", minimum},
     {"MUL", "mul", [](Scalar x, Scalar y) { return x * y; }},
     {"NOT_EQUAL", "", [](Scalar x, Scalar y) { return ~isEqual(x, y); }},
-    {"POW", "pow", [](Scalar x, Scalar y) { return x.apply("powf", y); }},
+    {"POW", "pow", raiseTo},
     {"PRELU", "", [](Scalar x, Scalar y) { return select(x >= 0, x, x * y); }},
     {"RIGHT_SHIFT", "", shiftRightClamped},
     {"SQUARED_DIFFERENCE", "",

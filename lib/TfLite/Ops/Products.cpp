@@ -128,6 +128,13 @@ void lowerFullyConnected(Node &node, TensorBuilder &b) {
 /// TOSA's matmul has one batch axis, and merging those of a view would copy it.
 void lowerBatchMatMul(Node &node, TensorBuilder &b) {
   const auto &options = node.getOptions<schema::BatchMatMulOptions>();
+  // For an i32 result, LiteRT reads neither scales nor zero points.
+  if (node.getOutputType().isInteger(32)) {
+    Tensor lhs = orientMatrices(b, node.input(0), options.adjoint_lhs());
+    Tensor rhs = orientMatrices(b, node.input(1), options.adjoint_rhs());
+    Tensor zero = b.fill({}, lhs.element, 0);
+    return node.set(b.matmul(lhs, rhs, zero, zero));
+  }
   Factors factors(node, 0, 1, 2);
   Tensor lhs = orientMatrices(b, factors.input, options.adjoint_lhs());
   Tensor rhs = orientMatrices(b, factors.weights, options.adjoint_rhs());

@@ -77,8 +77,16 @@ void lowerBroadcastArgs(Node &node, TensorBuilder &b) {
 }
 
 void lowerReshape(Node &node, TensorBuilder &b) {
-  if (node.has(1) && node.input(1).getRank() == 1 && !node.input(1).isFloat())
-    return node.set(reshapeInferring(b, node.input(0), node.getSizes(1)));
+  if (node.has(1) && node.input(1).getRank() == 1 && !node.input(1).isFloat()) {
+    Shape shape = node.getSizes(1);
+    auto isKnown = [&](int64_t position) {
+      return b.evaluator.getElement(node.input(1).value, position);
+    };
+    if (!llvm::is_contained(shape, Extent(-1)) &&
+        !llvm::all_of(llvm::seq(std::ssize(shape)), isKnown))
+      shape = inferAtRunTime(b, node.input(0), shape);
+    return node.set(reshapeInferring(b, node.input(0), shape));
+  }
   Axes sizes =
       getNumbers(node.getOptions<schema::ReshapeOptions>().new_shape());
   // Old files spell a scalar's shape so.

@@ -94,13 +94,8 @@ void lowerStridedSlice(Node &node, TensorBuilder &b) {
       continue;
     }
     Extent end = options.offset() ? b.sizes.add(start, ends[i]) : ends[i];
-    // Unlike ONNX, a backward slice from before the first element is empty.
-    if (step < 0 && b.sizes.isAtMost(b.sizes.add(x.getSize(axis), start), -1))
-      x = b.slice(x, axis, 0, 0);
-    else
-      x = sliceAxis(b, x, axis, start, isIn(options.end_mask()) ? far : end,
-                    step);
-    ++axis;
+    x = sliceAxis(b, x, axis++, start, isIn(options.end_mask()) ? far : end,
+                  step, EarlyStart::Nothing);
   }
   node.set(x);
 }
