@@ -71,6 +71,16 @@ static void moveToPrivateMemory(LLVM::AllocaOp op) {
       ROCDL::ROCDLDialect::kPrivateMemoryAddressSpace));
 }
 
+/// Told nothing, LLVM compiles for blocks of up to 256 threads whatever size is
+/// required, and HIP refuses to launch a larger one.
+static void boundBlockSize(LLVM::LLVMFuncOp kernel) {
+  auto *rocdl = kernel.getContext()->getLoadedDialect<ROCDL::ROCDLDialect>();
+  if (auto sizes = rocdl->getReqdWorkGroupSizeAttrHelper().getAttr(kernel))
+    rocdl->getFlatWorkGroupSizeAttrHelper().setAttr(
+        kernel, StringAttr::get(kernel.getContext(),
+                                Twine(sizes[0]) + "," + Twine(sizes[0])));
+}
+
 static LogicalResult convertKernels(gpu::GPUModuleOp device,
                                     const Target &target) {
   MLIRContext *context = device.getContext();
@@ -89,8 +99,10 @@ static LogicalResult convertKernels(gpu::GPUModuleOp device,
   dropLibraryCalls(patterns);
   if (failed(convertToLLVM(device, converter, std::move(patterns))))
     return failure();
-  if (succeeded(chipset))
+  if (succeeded(chipset)) {
     device.walk(moveToPrivateMemory);
+    device.walk(boundBlockSize);
+  }
   return success();
 }
 

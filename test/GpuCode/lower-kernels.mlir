@@ -25,6 +25,7 @@
 // NVVM: llvm.intr.maxnum
 
 // ROCDL: llvm.func @exchange
+// ROCDL-SAME: rocdl.flat_work_group_size = "64,64"
 // ROCDL: llvm.alloca {{.*}} -> !llvm.ptr<5>
 // ROCDL: rocdl.{{.*}}barrier
 // ROCDL: rocdl.ds_bpermute

@@ -64,9 +64,22 @@ def _dynamic_symbols(elf: bytes) -> dict[str, int | None]:
     return symbols
 
 
+def _block_sizes(elf: bytes, key: bytes) -> list[int]:
+    """For each kernel, the number that follows `key` in the MessagePack of the metadata."""
+    numbers = re.findall(re.escape(key) + rb"(?:\xcd(..)|\xcc?(.))", elf, re.DOTALL)
+    return [int.from_bytes(wide or narrow, "big") for wide, narrow in numbers]
+
+
 def check_code_object(elf: bytes) -> list[str]:
-    """It may have no undefined symbol, and no kernel may use scratch memory."""
-    problems = []
+    """It may have no undefined symbol. No kernel may use scratch memory, or need a larger block
+    than it was compiled for."""
+    needed = _block_sizes(elf, b".reqd_workgroup_size\x93")
+    allowed = _block_sizes(elf, b".max_flat_workgroup_size")
+    problems = [
+        f"a kernel for {most} threads is launched with {threads} on AMD"
+        for threads, most in zip(needed, allowed, strict=False)
+        if threads > most
+    ]
     for name, position in _dynamic_symbols(elf).items():
         if position is None:
             problems.append(f"{name} is undefined")

@@ -23,19 +23,23 @@ def test_ptxas_objects_to_spills_and_to_bad_ptx(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("body", "objection"),
+    ("body", "threads", "objection"),
     [
-        ("store volatile i32 1, ptr addrspace(1) @elsewhere", "elsewhere is undefined"),
+        ("store volatile i32 1, ptr addrspace(1) @elsewhere", 64, "elsewhere is undefined"),
         (
             "%x = alloca i32, addrspace(5)\nstore volatile i32 1, ptr addrspace(5) %x",
+            128,
             "bytes of scratch",
         ),
+        ("", 512, "for 256 threads is launched with 512"),
     ],
 )
-def test_a_code_object_may_need_nothing(tmp_path, body, objection):
+def test_a_code_object_may_need_nothing(tmp_path, body, threads, objection):
     (tmp_path / "k.ll").write_text(
         "@elsewhere = external addrspace(1) global i32\n"
-        f"define amdgpu_kernel void @k() {{\n{body}\nret void\n}}\n"
+        f"define amdgpu_kernel void @k() #0 !reqd_work_group_size !0 {{\n{body}\nret void\n}}\n"
+        'attributes #0 = {"amdgpu-flat-work-group-size"="1,256"}\n'
+        f"!0 = !{{i32 {threads}, i32 1, i32 1}}\n"
     )
     options = "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -filetype=obj k.ll"
     subprocess.run([require_tool("llc-22"), *options.split()], cwd=tmp_path, check=True)
