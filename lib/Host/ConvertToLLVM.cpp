@@ -87,13 +87,27 @@ static void allowNegativeStrides(Operation *op) {
     clear(sum);
 }
 
+/// A float that is out of range converts to poison. Back ends then take a wider
+/// register to hold a narrow integer, and one that indexes a table of its whole
+/// range has no check. Frozen, the result is some value of its type.
+static void freezeConversion(Operation *op) {
+  if (!isa<LLVM::FPToSIOp, LLVM::FPToUIOp>(op))
+    return;
+  OpBuilder b(op->getBlock(), std::next(op->getIterator()));
+  auto frozen = LLVM::FreezeOp::create(b, op->getLoc(), op->getResult(0));
+  op->getResult(0).replaceAllUsesExcept(frozen, frozen);
+}
+
 LogicalResult ingot::convertToLLVM(Operation *module,
                                    LLVMTypeConverter &converter,
                                    RewritePatternSet patterns) {
   if (failed(applyLLVMConversions(module, converter, std::move(patterns))) ||
       failed(checkConverted(module)))
     return failure();
-  module->walk([](Operation *op) { allowNegativeStrides(op); });
+  module->walk([](Operation *op) {
+    allowNegativeStrides(op);
+    freezeConversion(op);
+  });
   module->walk([](LLVM::LLVMFuncOp function) { function.setNoUnwind(true); });
   return success();
 }

@@ -162,3 +162,24 @@ def test_an_integer_division_never_traps(tmp_path, op, answer):
     )
     inputs = [np.int32([5, -(2**31), -7]), np.int32([0, -1, 2])]
     assert library.run(inputs, 1, 1)[0].tolist() == answer
+
+
+@pytest.mark.executed
+def test_a_float_out_of_range_still_indexes_a_table_of_every_byte(harness):
+    """No check guards this index, since its type cannot leave the table."""
+    x = np.resize(np.float32([7, 6e4, -6e4, 2e9, np.inf, np.nan]), 35)
+    table = np.arange(1000, 1256, dtype=np.float32)
+    library = harness.compile("""
+      func.func @main(%x: tensor<35xf32>, %table: tensor<256xf32>) -> tensor<35xf32> {
+        %empty = tensor.empty() : tensor<35xf32>
+        %y = linalg.map ins(%x : tensor<35xf32>) outs(%empty : tensor<35xf32>) (%a: f32, %o: f32) {
+          %byte = arith.fptoui %a : f32 to i8
+          %index = arith.index_castui %byte : i8 to index
+          %entry = tensor.extract %table[%index] : tensor<256xf32>
+          linalg.yield %entry : f32
+        }
+        return %y : tensor<35xf32>
+      }""")
+    (y,) = library.run([x, table], 1, 1)
+    assert np.isin(y, table).all()
+    assert (y[x == 7] == 1007).all()
