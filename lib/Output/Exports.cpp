@@ -193,13 +193,11 @@ llvm::Constant *ExportBuilder::defineDescriptor(StringRef features) {
 
 void ExportBuilder::defineGpuProgram(llvm::Constant *descriptor,
                                      llvm::Function *enqueue) {
-  // A code object is an ELF file, which the driver reads in place.
-  auto *image = cast<llvm::GlobalVariable>(storeString(model.deviceCode));
-  image->setAlignment(llvm::Align(alignof(uint64_t)));
   llvm::GlobalVariable *weights =
       code.getOrInsertGlobal(model.getWeightsSymbol(), b.getInt8Ty());
   auto *program = cast<llvm::GlobalVariable>(
-      storeStruct({descriptor, image,
+      storeStruct({descriptor, storeString(model.deviceCode),
+                   b.getInt64(model.deviceCode.size()),
                    storeList(model.launchedKernels,
                              [&](StringRef name) { return storeString(name); }),
                    b.getInt64(model.launchedKernels.size()), weights,

@@ -43,10 +43,10 @@ SmallString<0> ingot::getGpuRuntime(const Model &model) {
 
 bool ingot::isGpuRuntimeImport(StringRef name) {
   // The last two depend on the defaults of the compiler that built it.
-  return llvm::is_contained<StringRef>({"calloc", "free", "dlopen", "dlsym",
-                                        "dlclose", "_GLOBAL_OFFSET_TABLE_",
-                                        "__stack_chk_fail"},
-                                       name);
+  return llvm::is_contained<StringRef>(
+      {"calloc", "free", "memcpy", "dlopen", "dlsym", "dlclose",
+       "_GLOBAL_OFFSET_TABLE_", "__stack_chk_fail"},
+      name);
 }
 
 SmallVector<std::string> ingot::getGpuStatusMessages(const Target &target) {

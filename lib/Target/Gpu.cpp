@@ -55,6 +55,10 @@ static llvm::Expected<Target> chooseAMD(StringRef arch) {
       amd::getIsaVersion(arch).Major < kOldestAMDGeneration)
     return llvm::createStringError("'" + arch +
                                    "' is no AMD architecture from gfx900 on");
+  // Code for a family needs a newer code object than older ROCms load.
+  if (arch.ends_with("-generic"))
+    return llvm::createStringError(
+        "'" + arch + "' is a family; name one of its architectures");
   Target target = describeGpu("amdgpu", "amdgcn-amd-amdhsa", arch);
   target.instructions = ("an AMD GPU of " + arch).str();
   target.subgroupSize =

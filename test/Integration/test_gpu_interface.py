@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -107,10 +108,10 @@ def test_hip_enqueues_only_work(callers):
     # buffer0 is the weights; then come the outputs, the input and the arena.
     assert re.fullmatch(
         r"hipGetDevice\n"
-        r"hipMemsetD8Async buffer5 0 4 stream1\n"
+        r"hipMemsetAsync buffer5 0 4 stream1\n"
         r"hipModuleLaunchKernel \w+ 1 \d+ 3,buffer0,buffer4,buffer1,buffer5,0 stream1\n"
         r"hipModuleLaunchKernel \w+ 1 \d+ 3,buffer1,buffer2,0 stream1\n"
-        r"hipMemcpyDtoDAsync buffer3 buffer4 12 stream1",
+        r"hipMemcpyAsync buffer3 buffer4 12 stream1",
         captured,
     ), captured
 
@@ -136,6 +137,19 @@ def test_hip_restores_the_device(callers):
     calls = callers["amdgpu"].record("1", gpu_devices=2)
     changes = [call for call in calls if call.startswith("hipSetDevice")]
     assert changes == ["hipSetDevice 1", "hipSetDevice 0"] * 4
+
+
+def test_hip_loads_a_library_whose_file_is_gone(callers, tmp_path):
+    library = shutil.copy(callers["amdgpu"].folder / "library.so", tmp_path)
+    script = f"""if True:
+      import os
+      from ctypes import *
+      model, context = CDLL("{library}"), c_void_p()
+      os.remove("{library}")
+      assert model.library_gpu_create(0, byref(context)) == 0
+      model.library_gpu_destroy(context)"""
+    done = run_with_stand_ins(sys.executable, "-c", script)
+    assert done.returncode == 0, done.stderr
 
 
 def test_a_count_beyond_the_grid_takes_several_launches(callers, tmp_path):
@@ -217,6 +231,15 @@ def test_no_driver_or_an_old_one(callers, vendor, tmp_path, monkeypatch):
     compile_c(vendor, "-shared", "-x", "c", os.devnull, "-o", tmp_path / name)
     with pytest.raises(RefusedError, match="is too old"):
         ingot("bench", library)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "message"),
+    [("gfx9-generic", "is a family"), ("gfx803", "no AMD"), ("sm_75", "no NVIDIA")],
+)
+def test_an_architecture_that_does_not_compile(architecture, message, tmp_path):
+    with pytest.raises(RefusedError, match=message):
+        ingot("compile", MODEL, "--gpu-arch", architecture, "-o", tmp_path / "model.o")
 
 
 def test_a_library_keeps_its_architecture(callers):

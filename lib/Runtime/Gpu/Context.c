@@ -10,7 +10,7 @@ static int loadKernels(struct ingot_gpu_context *context) {
   if (program->kernelCount == 0)
     return INGOT_OK;
   Module module;
-  int status = check(driver, driver->loadModule(&module, program->code));
+  int status = loadCode(driver, &module, program->code, program->codeBytes);
   if (!status)
     context->module = module;
   for (int64_t i = 0; i < program->kernelCount && !status; ++i)

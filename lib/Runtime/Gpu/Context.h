@@ -22,6 +22,7 @@ struct Program {
   const struct ingot_descriptor *descriptor;
   /// PTX that ends in a null, or a code object.
   const void *code;
+  size_t codeBytes;
   const char *const *kernelNames;
   int64_t kernelCount;
   const void *weights;

@@ -48,4 +48,14 @@ void leaveDevice(struct Driver *driver, struct Device *previous) {
   driver->popContext(&left);
 }
 
+int loadCode(struct Driver *driver, Module *module, const void *code,
+             size_t bytes) {
+  return check(driver, driver->loadModule(module, code));
+}
+
+int copyOnDevice(struct Driver *driver, DeviceAddress target,
+                 DeviceAddress source, size_t bytes, Stream stream) {
+  return check(driver, driver->copy(target, source, bytes, stream));
+}
+
 int64_t getLargestGrid(int64_t threads) { return INT32_MAX; }

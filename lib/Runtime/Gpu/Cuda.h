@@ -26,6 +26,9 @@ struct Device {
 #define BY_VENDOR(cuda, hip) cuda
 
 #define VENDOR_CALLS(X)                                                        \
+  X(copy, cuMemcpyDtoDAsync_v2,                                                \
+    (DeviceAddress, DeviceAddress, size_t, Stream))                            \
+  X(fill, cuMemsetD8Async, (DeviceAddress, unsigned char, size_t, Stream))     \
   X(getDevice, cuDeviceGet, (int *, int))                                      \
   X(getAttribute, cuDeviceGetAttribute, (int *, unsigned, int))                \
   X(retainContext, cuDevicePrimaryCtxRetain, (PrimaryContext *, int))          \

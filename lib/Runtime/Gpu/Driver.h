@@ -34,10 +34,6 @@ typedef unsigned DriverResult;
     (DeviceAddress, HostSource, size_t, Stream))                               \
   X(download, BY_VENDOR(cuMemcpyDtoHAsync_v2, hipMemcpyDtoHAsync),             \
     (void *, DeviceAddress, size_t, Stream))                                   \
-  X(copy, BY_VENDOR(cuMemcpyDtoDAsync_v2, hipMemcpyDtoDAsync),                 \
-    (DeviceAddress, DeviceAddress, size_t, Stream))                            \
-  X(fill, BY_VENDOR(cuMemsetD8Async, hipMemsetD8Async),                        \
-    (DeviceAddress, unsigned char, size_t, Stream))                            \
   X(launch, BY_VENDOR(cuLaunchKernel, hipModuleLaunchKernel),                  \
     (Kernel, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,       \
      unsigned, Stream, void **, void **))                                      \
@@ -97,6 +93,14 @@ void closeDevice(struct Driver *driver);
 /// restores the `previous` one.
 int enterDevice(struct Driver *driver, struct Device *previous);
 void leaveDevice(struct Driver *driver, struct Device *previous);
+
+/// Loads the model's one `module`, from so many `bytes` of `code`.
+int loadCode(struct Driver *driver, Module *module, const void *code,
+             size_t bytes);
+
+/// Starts a copy within the device's memory, which a graph may capture.
+int copyOnDevice(struct Driver *driver, DeviceAddress target,
+                 DeviceAddress source, size_t bytes, Stream stream);
 
 /// Returns the most blocks of so many `threads` that one launch can have.
 int64_t getLargestGrid(int64_t threads);

@@ -18,13 +18,19 @@ typedef struct hipGraphExec *Replay;
 
 struct Device {
   int handle;
+  /// The copy of the code object that the module is loaded from.
+  void *code;
 };
 
 #define DRIVER_LIBRARIES                                                       \
   "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"
 #define BY_VENDOR(cuda, hip) hip
 
+/// Early versions leave hipMemcpyDtoDAsync and hipMemsetD8Async out of a
+/// capture.
 #define VENDOR_CALLS(X)                                                        \
+  X(copy, hipMemcpyAsync, (void *, const void *, size_t, unsigned, Stream))    \
+  X(fill, hipMemsetAsync, (void *, int, size_t, Stream))                       \
   X(getCurrentDevice, hipGetDevice, (int *))                                   \
   X(setCurrentDevice, hipSetDevice, (int))
 
@@ -32,6 +38,7 @@ struct Device {
 #define DRIVER_CONSTANTS(X)                                                    \
   X(kNonBlockingStream, hipStreamNonBlocking, 1)                               \
   X(kCaptureOfThisThread, hipStreamCaptureModeThreadLocal, 1)                  \
+  X(kDeviceToDevice, hipMemcpyDeviceToDevice, 3)                               \
   X(kParameterBuffer, HIP_LAUNCH_PARAM_BUFFER_POINTER, 1)                      \
   X(kParameterBytes, HIP_LAUNCH_PARAM_BUFFER_SIZE, 2)                          \
   X(kParametersEnd, HIP_LAUNCH_PARAM_END, 3)
@@ -42,6 +49,7 @@ struct Device {
   X(hipErrorInsufficientDriver, 35, INGOT_ERROR_DRIVER_TOO_OLD)                \
   X(hipErrorNoDevice, 100, INGOT_ERROR_NO_DEVICE)                              \
   X(hipErrorInvalidDevice, 101, INGOT_ERROR_NO_DEVICE)                         \
-  X(hipErrorNoBinaryForGpu, 209, INGOT_ERROR_DEVICE_UNSUPPORTED)
+  X(hipErrorNoBinaryForGpu, 209, INGOT_ERROR_DEVICE_UNSUPPORTED)               \
+  X(hipErrorSharedObjectInitFailed, 303, INGOT_ERROR_DEVICE_UNSUPPORTED)
 
 #endif // INGOT_LIB_RUNTIME_GPU_HIP_H

@@ -32,9 +32,8 @@ void ingot_gpu_copy(struct Queue *queue, void *target, const void *source,
                     int64_t bytes) {
   struct Driver *driver = &queue->context->driver;
   if (bytes > 0 && !queue->status)
-    queue->status =
-        check(driver, driver->copy((DeviceAddress)target, (DeviceAddress)source,
-                                   bytes, queue->stream));
+    queue->status = copyOnDevice(driver, (DeviceAddress)target,
+                                 (DeviceAddress)source, bytes, queue->stream);
 }
 
 void ingot_gpu_clear(struct Queue *queue, int32_t *word) {

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <elf.h>
+#include <fstream>
 #include <map>
 #include <sstream>
 #include <string>
@@ -22,9 +23,11 @@ enum Result : unsigned {
   Success = 0,
   OutOfMemory = 2,
   NoDevice = 100,
-  NoBinaryForGpu = 209
+  NoBinaryForGpu = 209,
+  FileNotFound = 301
 };
 constexpr unsigned kMachineGfx90a = 0x3f;
+constexpr unsigned kDeviceToDevice = 3;
 
 /// An allocation starts at a multiple of 256 bytes.
 struct alignas(256) Line {
@@ -169,6 +172,19 @@ static uint32_t readArgumentBytes(const char *image, const std::string &name) {
   reject("the code object has no kernel " + name);
 }
 
+/// Returns whether `address` is mapped from a file that cannot be opened again.
+static bool isInLostFile(const void *address) {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    void *begin = nullptr;
+    void *end = nullptr;
+    if (std::sscanf(line.c_str(), "%p-%p", &begin, &end) == 2 &&
+        begin <= address && address < end)
+      return line.ends_with(" (deleted)");
+  }
+  return false;
+}
+
 #define HIP_CALL extern "C" [[gnu::visibility("default")]] unsigned
 
 HIP_CALL hipInit(unsigned flags) { return hip.record(__func__, flags); }
@@ -198,6 +214,8 @@ HIP_CALL hipModuleLoadData(void **module, const char *image) {
     reject("the image is no code object");
   if ((header.e_flags & 0xff) != kMachineGfx90a)
     return NoBinaryForGpu;
+  if (isInLostFile(image))
+    return FileNotFound;
   unsigned result = hip.acquire(__func__, module, "module", 1);
   if (!result)
     hip.live.at(static_cast<char *>(*module)).image = image;
@@ -258,14 +276,16 @@ HIP_CALL hipMemcpyDtoHAsync(void *to, void *from, size_t bytes, void *stream) {
   return hip.record(__func__, name, bytes, hip.nameStream(stream));
 }
 
-HIP_CALL hipMemcpyDtoDAsync(void *to, void *from, size_t bytes, void *stream) {
+HIP_CALL hipMemcpyAsync(void *to, const void *from, size_t bytes, unsigned kind,
+                        void *stream) {
+  if (kind != kDeviceToDevice)
+    reject("expected a copy within the device");
   return hip.record(__func__, hip.require(to, bytes), hip.require(from, bytes),
                     bytes, hip.nameStream(stream));
 }
 
-HIP_CALL hipMemsetD8Async(void *to, unsigned char value, size_t bytes,
-                          void *stream) {
-  return hip.record(__func__, hip.require(to, bytes), int{value}, bytes,
+HIP_CALL hipMemsetAsync(void *to, int value, size_t bytes, void *stream) {
+  return hip.record(__func__, hip.require(to, bytes), value, bytes,
                     hip.nameStream(stream));
 }
 
