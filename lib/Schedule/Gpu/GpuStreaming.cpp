@@ -53,6 +53,10 @@ static constexpr int64_t kWindowResults = 8;
 /// have 128 registers.
 static constexpr int64_t kBatchThreads = 512;
 
+/// Only a block of up to this size has accumulation registers to spare on AMD.
+/// A batch with hundreds of pointers would otherwise spill to scratch.
+static constexpr int64_t kAMDBatchThreads = 256;
+
 /// Returns the lanes that suit the accesses which are contiguous along `loop`.
 static int64_t getAlignedLanes(const Nest &nest, int64_t loop) {
   // A gather is coalesced only if neighbouring threads do neighbouring lanes.
@@ -152,9 +156,9 @@ Schedule ingot::scheduleGpuAssembly(const Assembly &assembly, const Target &) {
   return s;
 }
 
-Schedule ingot::scheduleGpuBatch(BatchOp, const Target &) {
+Schedule ingot::scheduleGpuBatch(BatchOp, const Target &target) {
   Schedule s{KernelKind::Batch};
-  s.threads = kBatchThreads;
+  s.threads = target.name == "amdgpu" ? kAMDBatchThreads : kBatchThreads;
   return s;
 }
 
