@@ -233,6 +233,14 @@ def test_pooling_and_resizing(first_harness, dtype):
     assert check(first_harness, m)["fallback_kernels"] == 0
 
 
+def test_resizing_uint8_rounds_each_product(harness):
+    m = Model()
+    x = m.input((2, 3, 17, 8), Kind("uint8", 0.1, 3))
+    m.op("RESIZE_BILINEAR", x, [5, 14], options="ResizeBilinear")
+    m.op("RESIZE_BILINEAR", x, [15, 30], options="ResizeBilinear", halfPixelCenters=True)
+    assert check(harness, m)["fallback_kernels"] == 0
+
+
 @every_type
 def test_reductions(first_harness, dtype):
     m = Model()

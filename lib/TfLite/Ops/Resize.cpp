@@ -38,10 +38,20 @@ struct Neighbours {
 };
 } // namespace
 
+/// LiteRT interpolates uint8 in f32, and a fused multiply-add would round some
+/// pixels the other way. A bound that no product reaches keeps it from fusing.
+static Scalar roundAlone(Scalar product, Type element) {
+  constexpr double kBeyondAll = 1LL << 32;
+  return element.isUnsignedInteger()
+             ? select(product < kBeyondAll, product, kBeyondAll)
+             : product;
+}
+
 static Neighbours findNeighbours(const ResizedAxis &axis, Scalar index,
-                                 bool isFixedPoint) {
-  if (!isFixedPoint) {
-    Scalar place = axis.locate(index) - (axis.hasHalfPixels ? 0.5 : 0);
+                                 Type element) {
+  if (!element.isSignlessInteger()) {
+    Scalar place = roundAlone(axis.locate(index), element) -
+                   (axis.hasHalfPixels ? 0.5 : 0);
     Scalar low = axis.toPixel(place.apply("floor"));
     return {low, axis.toPixel(place.apply("ceil")),
             place - low.to(place.getType())};
@@ -97,8 +107,8 @@ void lowerResizeBilinear(Node &node, TensorBuilder &b) {
   resizeWith<schema::ResizeBilinearOptions>(
       node, b, [&](Tensor x, Scalars at, ArrayRef<ResizedAxis> axes) {
         bool isFixedPoint = x.element.isSignlessInteger();
-        Neighbours row = findNeighbours(axes[0], at[1], isFixedPoint);
-        Neighbours column = findNeighbours(axes[1], at[2], isFixedPoint);
+        Neighbours row = findNeighbours(axes[0], at[1], x.element);
+        Neighbours column = findNeighbours(axes[1], at[2], x.element);
         Type type =
             x.element.isInteger(16) ? b.getI64Type() : row.share.getType();
         double one = isFixedPoint ? 1 << kCoordinateBits : 1;
@@ -107,7 +117,8 @@ void lowerResizeBilinear(Node &node, TensorBuilder &b) {
                                     isRight ? column.high : column.low, at[3]});
           Scalar term =
               pixel.to(type) * (isBelow ? row.share : one - row.share).to(type);
-          return term * (isRight ? column.share : one - column.share).to(type);
+          term = term * (isRight ? column.share : one - column.share).to(type);
+          return roundAlone(term, x.element);
         };
         Scalar sum = weigh(false, false);
         for (auto [isBelow, isRight] :
