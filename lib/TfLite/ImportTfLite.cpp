@@ -15,10 +15,11 @@ using namespace mlir::ingot;
 using namespace mlir::ingot::from_tflite;
 
 /// Returns the name that a signature's `ports` give a tensor, or else its own.
+/// One tensor may be several ports, of which `earlier` have been named.
 static StringRef namePort(const Graph &graph, const Tables<schema::Port> *ports,
-                          int64_t index) {
+                          int64_t index, int64_t earlier = 0) {
   for (const schema::Port *port : getTables(ports))
-    if (port->tensor() == index && port->name())
+    if (port->tensor() == index && port->name() && earlier-- == 0)
       return getText(port->name());
   return getText(graph.getTensor(index).name());
 }
@@ -99,11 +100,12 @@ static void buildSignature(TensorBuilder &b, EntryBuilder &entry,
     inputs.push_back(addInput(b, entry, name, graph.getTensor(index)));
   }
   Tensors outputs = graph.lower(b, inputs);
+  DenseMap<int64_t, int64_t> named;
   for (auto [index, output] :
        llvm::zip_equal(getNumbers(subgraph.outputs()), outputs))
-    entry.addOutput(
-        namePort(graph, signature ? signature->outputs() : nullptr, index),
-        output, describeElements(b, graph.getTensor(index)));
+    entry.addOutput(namePort(graph, signature ? signature->outputs() : nullptr,
+                             index, named[index]++),
+                    output, describeElements(b, graph.getTensor(index)));
 }
 
 OwningOpRef<ModuleOp>

@@ -72,6 +72,16 @@ def refusal(data: bytes, folder: Path) -> str:
     return str(caught.value)
 
 
+def test_one_tensor_may_be_two_outputs_of_a_signature(tmp_path):
+    m = Model()
+    y = m.op("TANH", m.input((3,)))
+    ports = [table("TensorMap", name=name, tensorIndex=y.index) for name in ("first", "second")]
+    m.file.signatureDefs = [table("SignatureDef", outputs=ports, signatureKey="serving_default")]
+    ingot("compile", m.outputs(y, y).save(tmp_path), "-o", tmp_path / "model.o")
+    header = (tmp_path / "model.h").read_text()
+    assert re.findall(r'define MODEL_OUTPUT_\w+_NAME "(.*)"', header) == ["first", "second"]
+
+
 def test_null_dims_are_the_stored_shape(tmp_path):
     m = classifier()
     path = m.save(tmp_path)
