@@ -8,9 +8,9 @@ def Ingot_BatchOp : Ingot_Op<"batch", [Pure, IsolatedFromAbove]> {
   let summary = "Independent tasks that write parts of the results in place";
   let description = [{
     Region `i` runs once for each task below `tasks[i]`, which is its argument.
-    Tasks run in any order or at once, so no two may write the same element. An
-    element that none writes is undefined. A task of region `i` takes about
-    `cycles[i]` cycles.
+    Tasks, and the iterations of their loops, run in any order or at once, so no
+    element may be written twice. One that is never written is undefined. A task
+    of region `i` takes about `cycles[i]` cycles.
 
     A region is scalar code, which usually walks a table that is one of the
     inputs. It reaches tensors only through `ingot.batch_read` and

@@ -39,6 +39,7 @@ def Ingot_ViewOp : Ingot_Op<"view", [Pure, AttrSizedOperandSegments,
   let description = [{
     Element `[i, j, ...]` of the result is the element of `source` at row-major
     position `offset + i * strides[0] + j * strides[1] + ...`, which must exist.
+    Positions in a packed weight count its storage, padding included.
 
     One view says any chain of reshapes, transposes, slices, reversals and
     broadcasts that needs no copy. So a reshape never has to be propagated
@@ -284,6 +285,8 @@ def Ingot_DispatchOp : Ingot_Op<"dispatch", [AttrSizedOperandSegments,
     The kernel reads `ins` and overwrites `outs`, which overlap nothing else. It
     sees each tensor or buffer as a flat run of elements, so shapes need not
     match its signature. Each tensor among `outs` gives its shape to one result.
+    One that the enclosing `scf.for` carries is updated in place, and may have no
+    other reader.
 
     With `tasks`, the kernel is a function of a range of tasks, and any workers
     may share `[0, tasks)` between them. With fewer than `min_parallel` tasks
