@@ -135,14 +135,12 @@ static LogicalResult extractKernel(func::FuncOp kernel, ScheduleAttr schedule,
   gpu::GPUFuncOp function = buildDeviceFunction(b, kernel);
   function.setKnownBlockSize({{static_cast<int32_t>(threads), 1, 1}});
   // Told nothing, ptxas may spill a little to fit one more block on a
-  // multiprocessor. A contraction's largest tiles count on that block, and so
-  // do rows unless one block has half the threads that it may.
+  // multiprocessor. Only a contraction's largest tiles count on that block.
   constexpr int64_t kLargeTileSums = 64;
   bool needsNeighbours =
-      (schedule.getKind() == KernelKind::Contraction &&
-       schedule.getRows() * schedule.getVectors() * schedule.getLanes() >=
-           kLargeTileSums) ||
-      (schedule.getKind() == KernelKind::Row && 2 * threads < kMaxBlockThreads);
+      schedule.getKind() == KernelKind::Contraction &&
+      schedule.getRows() * schedule.getVectors() * schedule.getLanes() >=
+          kLargeTileSums;
   if (!needsNeighbours && target.name == "cuda")
     function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
                       b.getI32IntegerAttr(1));

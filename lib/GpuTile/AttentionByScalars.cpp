@@ -36,7 +36,7 @@ private:
   }
 
   /// Builds a loop over `terms` that adds `step` of them at a time to `sums`.
-  Scalars addUp(int64_t terms, Scalars sums,
+  Scalars addUp(int64_t terms, ValueRange sums,
                 function_ref<void(const Index &, Scalars &)> addStep);
 
   Value posted;
@@ -45,7 +45,7 @@ private:
 } // namespace
 
 Scalars ScalarAttentionProducts::addUp(
-    int64_t terms, Scalars sums,
+    int64_t terms, ValueRange sums,
     function_ref<void(const Index &, Scalars &)> addStep) {
   int64_t turn = step;
   while (turn * std::ssize(sums) < kMultiplyAddsPerTurn &&

@@ -43,6 +43,9 @@ def test_a_planted_fault_shrinks_to_its_op(harness):
 
 
 def test_resuming_after_every_stage(harness):
+    # The gates would compile the last stage's IR for another target.
+    harness.has_gates = False
+
     def run_in_stages(text, inputs, results):
         model = harness.folder / "model.mlir"
         model.write_text(text)

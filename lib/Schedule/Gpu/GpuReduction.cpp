@@ -64,8 +64,8 @@ static double estimateRegisters(const BlockTile &tile) {
   // The operands of an only step may all be loaded before one is used.
   else if (tile.buffers == 1)
     operands = tile.step * (tile.threadRows + tile.threadColumns);
-  return static_cast<double>(((sums + operands) * tile.sumBytes / 4) +
-                             (tile.stepsAhead * tile.stepRegisters) +
+  int64_t words = (sums + operands) * tile.sumBytes / 4;
+  return static_cast<double>(words + (tile.stepsAhead * tile.stepRegisters) +
                              kAddressRegisters);
 }
 
