@@ -2,15 +2,12 @@
 
 #include "ingot/GpuCode/DeviceCode.h"
 
+#include "ingot/Target/Machine.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
 
 #include <mutex>
 
@@ -37,54 +34,12 @@ createDeviceMachine(const Target &target, Location loc) {
   static std::once_flag registered;
   std::call_once(registered, registerDeviceBackEnds);
   llvm::Triple triple(target.gpuTriple);
-  std::string error;
-  const llvm::Target *backEnd =
-      llvm::TargetRegistry::lookupTarget(triple, error);
-  if (!backEnd) {
-    emitError(loc, error);
+  const llvm::Target *backEnd = findBackEnd(triple, loc);
+  if (!backEnd)
     return nullptr;
-  }
   return std::unique_ptr<llvm::TargetMachine>(
       backEnd->createTargetMachine(triple, target.gpuArch, target.gpuFeatures,
                                    llvm::TargetOptions(), llvm::Reloc::PIC_));
-}
-
-static std::unique_ptr<llvm::Module>
-translate(gpu::GPUModuleOp device, const llvm::TargetMachine &machine,
-          llvm::LLVMContext &context) {
-  // The translation takes the alignment of plain accesses from this.
-  device->setAttr(
-      LLVM::LLVMDialect::getDataLayoutAttrName(),
-      StringAttr::get(device.getContext(),
-                      machine.createDataLayout().getStringRepresentation()));
-  std::unique_ptr<llvm::Module> code =
-      translateModuleToLLVMIR(device, context, "ingot");
-  if (code)
-    code->setTargetTriple(machine.getTargetTriple());
-  return code;
-}
-
-static void optimize(llvm::Module &code, llvm::TargetMachine &machine) {
-  // The schedules have already decided how to unroll and vectorize.
-  llvm::PipelineTuningOptions tuning;
-  tuning.LoopUnrolling = false;
-  tuning.LoopInterleaving = false;
-  tuning.LoopVectorization = false;
-  tuning.SLPVectorization = false;
-  tuning.CallGraphProfile = false;
-
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager callGraph;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder passes(&machine, tuning);
-  passes.registerLoopAnalyses(loops);
-  passes.registerFunctionAnalyses(functions);
-  passes.registerCGSCCAnalyses(callGraph);
-  passes.registerModuleAnalyses(modules);
-  passes.crossRegisterProxies(loops, functions, callGraph, modules);
-  passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
-      .run(code, modules);
 }
 
 FailureOr<std::string> ingot::compileDeviceCode(ModuleOp module,
@@ -100,14 +55,14 @@ FailureOr<std::string> ingot::compileDeviceCode(ModuleOp module,
     return failure();
 
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> code = translate(device, *machine, context);
+  std::unique_ptr<llvm::Module> code = translateFor(*machine, device, context);
   if (!code)
     return failure();
   bool isAMD = machine->getTargetTriple().isAMDGCN();
   if (isAMD)
     code->addModuleFlag(llvm::Module::Error, "amdhsa_code_object_version",
                         kAMDCodeObjectVersion);
-  optimize(*code, *machine);
+  optimizeFor(*machine, *code);
 
   SmallString<0> bytes;
   llvm::raw_svector_ostream os(bytes);

@@ -2,6 +2,7 @@
 
 #include "BlockBuilder.h"
 #include "ingot/Dialect/Weights.h"
+#include "ingot/Nest/StoredBooleans.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -10,18 +11,6 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
-
-/// A buffer holds a boolean in a byte, while a vector holds it in a bit. So
-/// booleans pass through memory as i8, in a cast that lowers to nothing.
-static Value viewAsStored(BlockBuilder &b, Value source) {
-  Value buffer = b.getBuffer(source);
-  auto type = cast<MemRefType>(buffer.getType());
-  if (!type.getElementType().isInteger(1))
-    return buffer;
-  return UnrealizedConversionCastOp::create(b, type.clone(b.getI8Type()),
-                                            buffer)
-      .getResult(0);
-}
 
 /// Returns how many of `count` elements of `source` one access can move, from a
 /// position that is a multiple of `multiple`.
@@ -33,7 +22,7 @@ static int64_t getAccessWidth(Value source, int64_t count, int64_t multiple) {
 
 static Scalars loadAligned(BlockBuilder &b, Value source, const Index &position,
                            int64_t count, int64_t width) {
-  Value buffer = viewAsStored(b, source);
+  Value buffer = asStored(b, b.getBuffer(source));
   Type stored = getElementTypeOrSelf(buffer);
   Scalars elements;
   for (int64_t first = 0; first < count; first += width) {
@@ -57,7 +46,7 @@ static Scalars loadAligned(BlockBuilder &b, Value source, const Index &position,
 
 static void storeAligned(BlockBuilder &b, Value source, const Index &position,
                          Scalars elements, int64_t width) {
-  Value buffer = viewAsStored(b, source);
+  Value buffer = asStored(b, b.getBuffer(source));
   Type stored = getElementTypeOrSelf(buffer);
   if (stored != getElementTypeOrSelf(source))
     for (Value &element : elements)

@@ -2,6 +2,7 @@
 
 #include "BackEnd.h"
 
+#include "ingot/Target/Machine.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -59,13 +60,9 @@ ingot::createMachine(const Target &target, StringRef cpu, Location loc) {
   std::call_once(registered, registerBackEnds);
 
   llvm::Triple triple(target.triple);
-  std::string error;
-  const llvm::Target *backEnd =
-      llvm::TargetRegistry::lookupTarget(triple, error);
-  if (!backEnd) {
-    emitError(loc, error);
+  const llvm::Target *backEnd = findBackEnd(triple, loc);
+  if (!backEnd)
     return nullptr;
-  }
   if (cpu.empty())
     cpu = target.cpu;
   if (!isProcessor(cpu, triple)) {
@@ -116,7 +113,6 @@ std::string ingot::listFeatures(const llvm::TargetMachine &machine) {
 
 void ingot::describeMachine(llvm::Module &code,
                             const llvm::TargetMachine &machine) {
-  code.setTargetTriple(machine.getTargetTriple());
   code.setPICLevel(llvm::PICLevel::BigPIC);
   StringRef abi = machine.Options.MCOptions.getABIName();
   if (!abi.empty())

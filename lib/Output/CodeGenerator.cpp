@@ -6,7 +6,7 @@
 #include "FrameSizes.h"
 #include "Instrumentation.h"
 #include "Oversized.h"
-#include "mlir/Target/LLVMIR/Export.h"
+#include "ingot/Target/Machine.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
@@ -17,8 +17,6 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/Passes/PassBuilder.h"
-#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 #include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 
@@ -40,13 +38,7 @@ std::string CodeGenerator::getFeatures() const {
 
 std::unique_ptr<llvm::Module>
 CodeGenerator::translate(ModuleOp module, llvm::LLVMContext &context) const {
-  // The translation takes the alignment of plain accesses from this.
-  module->setAttr(
-      "llvm.data_layout",
-      StringAttr::get(module.getContext(),
-                      machine->createDataLayout().getStringRepresentation()));
-  std::unique_ptr<llvm::Module> code =
-      translateModuleToLLVMIR(module, context, "ingot");
+  std::unique_ptr<llvm::Module> code = translateFor(*machine, module, context);
   if (code)
     describeMachine(*code, *machine);
   return code;
@@ -99,35 +91,13 @@ void CodeGenerator::optimize(llvm::Module &code,
       markForSanitizer(function, *sanitizer);
   }
 
-  // The schedules have already decided how to unroll and vectorize.
-  llvm::PipelineTuningOptions tuning;
-  tuning.LoopUnrolling = false;
-  tuning.LoopInterleaving = false;
-  tuning.LoopVectorization = false;
-  tuning.SLPVectorization = false;
-  tuning.CallGraphProfile = false;
-
-  llvm::PassInstrumentationCallbacks callbacks;
-  llvm::OptNoneInstrumentation skipOversized(/*DebugLogging=*/false);
-  skipOversized.registerCallbacks(callbacks);
-
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager callGraph;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder passes(machine.get(), tuning, /*PGOOpt=*/std::nullopt,
-                           &callbacks);
-  passes.registerLoopAnalyses(loops);
-  passes.registerFunctionAnalyses(functions);
-  passes.registerCGSCCAnalyses(callGraph);
-  passes.registerModuleAnalyses(modules);
-  passes.crossRegisterProxies(loops, functions, callGraph, modules);
-  markOversized(code, modules);
-  llvm::ModulePassManager pipeline =
-      passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
-  if (sanitizer)
-    addSanitizerPasses(pipeline, *sanitizer);
-  pipeline.run(code, modules);
+  optimizeFor(*machine, code,
+              [&](llvm::ModulePassManager &pipeline,
+                  llvm::ModuleAnalysisManager &analyses) {
+                markOversized(code, analyses);
+                if (sanitizer)
+                  addSanitizerPasses(pipeline, *sanitizer);
+              });
 
   for (llvm::Function &function : code) {
     expandMemMoves(function, *machine);

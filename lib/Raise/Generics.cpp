@@ -75,15 +75,9 @@ Value ingot::buildTensorCast(OpBuilder &b, Location loc, Value tensor,
 
 void ingot::pruneElementwise(linalg::GenericOp op) {
   eraseDeadOps(op);
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  for (unsigned input : llvm::reverse(llvm::seq(op.getInputs().size()))) {
-    if (!op.getBody()->getArgument(input).use_empty())
-      continue;
-    op.getBody()->eraseArgument(input);
-    op.getInputsMutable().erase(input);
-    maps.erase(maps.begin() + input);
-  }
-  op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(maps));
+  for (unsigned input : llvm::reverse(llvm::seq(op.getInputs().size())))
+    if (op.getBody()->getArgument(input).use_empty())
+      eraseInput(op, input);
 }
 
 void ingot::replaceWithReshape(OpBuilder &b, Value from, Value to) {

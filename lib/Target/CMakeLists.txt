@@ -1,1 +1,1 @@
-ingot_library(Target Gpu.cpp RISCV.cpp Target.cpp LINK IngotDialect)
+ingot_library(Target Gpu.cpp Machine.cpp RISCV.cpp Target.cpp LINK IngotDialect)

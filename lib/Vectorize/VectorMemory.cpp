@@ -2,6 +2,7 @@
 
 #include "VectorMemory.h"
 
+#include "ingot/Nest/StoredBooleans.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -23,17 +24,6 @@ Value ingot::buildRamp(ImplicitLocOpBuilder &b, const Extent &stride,
     return steps;
   return arith::MulIOp::create(
       b, steps, spread(b, stride.buildValue(b, b.getLoc()), lanes));
-}
-
-/// A buffer holds a boolean in a byte, while a vector holds it in a bit. So
-/// booleans pass through memory as i8, in a cast that lowers to nothing.
-static Value asStored(ImplicitLocOpBuilder &b, Value buffer) {
-  auto type = cast<MemRefType>(buffer.getType());
-  if (!type.getElementType().isInteger(1))
-    return buffer;
-  return UnrealizedConversionCastOp::create(b, type.clone(b.getI8Type()),
-                                            buffer)
-      .getResult(0);
 }
 
 static Value buildZero(ImplicitLocOpBuilder &b, Type type) {

@@ -10,7 +10,7 @@
 // GPU:      gpu.func @exchange(%{{.*}}: memref<f32> {llvm.align = 16 : i64, llvm.noalias},
 // GPU-SAME:   %[[WORD:.*]]: i64, %{{.*}}: memref<f32> {llvm.align = 16 : i64}, %[[FIRST:.*]]: index)
 // GPU-SAME:   workgroup(%{{.*}} : memref<64xf32, 3> {llvm.align = 16 : i64})
-// GPU-SAME:   kernel attributes {known_block_size = array<i32: 64, 1, 1>}
+// GPU-SAME:   kernel attributes {known_block_size = array<i32: 64, 1, 1>, nvvm.minctasm = 1 : i32}
 // GPU:        %[[BITS:.*]] = arith.trunci %[[WORD]] : i64 to i32
 // GPU:        arith.bitcast %[[BITS]] : i32 to f32
 // GPU:        %[[BLOCK:.*]] = gpu.block_id x
