@@ -2,7 +2,6 @@
 
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/GpuCode/Passes.h"
-#include "ingot/Target/Target.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -49,9 +48,6 @@ struct GpuQualifyBuffersPass
         getIngotDialect(&getContext()).getKernelAttrHelper().getAttr(kernel);
     if (!schedule)
       return;
-    FailureOr<Target> target = Target::of(kernel);
-    if (failed(target))
-      return signalPassFailure();
     numberAddressSpaces(kernel);
 
     // Threads of a generic kernel may overwrite each other's elements, and LLVM
@@ -61,9 +57,6 @@ struct GpuQualifyBuffersPass
     for (BlockArgument buffer : kernel.getArguments()) {
       if (!isa<MemRefType>(buffer.getType()))
         continue;
-      kernel.setArgAttr(buffer.getArgNumber(),
-                        LLVM::LLVMDialect::getAlignAttrName(),
-                        b.getI64IntegerAttr(target->vectorBytes));
       if ((writesOnce && !mayAccess<MemoryEffects::Read>(buffer)) ||
           !mayAccess<MemoryEffects::Write>(buffer))
         kernel.setArgAttr(buffer.getArgNumber(),

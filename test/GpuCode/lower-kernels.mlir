@@ -7,8 +7,8 @@
 
 // GPU:      func.func @main
 // GPU:      gpu.module @kernels
-// GPU:      gpu.func @exchange(%{{.*}}: memref<f32> {llvm.align = 16 : i64, llvm.noalias},
-// GPU-SAME:   %[[WORD:.*]]: i64, %{{.*}}: memref<f32> {llvm.align = 16 : i64}, %[[FIRST:.*]]: index)
+// GPU:      gpu.func @exchange(%{{.*}}: memref<f32> {llvm.noalias},
+// GPU-SAME:   %[[WORD:.*]]: i64, %{{.*}}: memref<f32>, %[[FIRST:.*]]: index)
 // GPU-SAME:   workgroup(%{{.*}} : memref<64xf32, 3> {llvm.align = 16 : i64})
 // GPU-SAME:   kernel attributes {known_block_size = array<i32: 64, 1, 1>, nvvm.minctasm = 1 : i32}
 // GPU:        %[[BITS:.*]] = arith.trunci %[[WORD]] : i64 to i32
@@ -17,7 +17,7 @@
 // GPU:        arith.addi %[[FIRST]], %[[BLOCK]]
 
 // NVVM: llvm.mlir.global internal @{{.*}} {addr_space = 3 : i32, alignment = 16 : i64}
-// NVVM: llvm.func @exchange(%{{.*}}: !llvm.ptr {llvm.align = 16 : i64, llvm.noalias}
+// NVVM: llvm.func @exchange(%{{.*}}: !llvm.ptr {llvm.noalias}
 // NVVM-SAME: nvvm.kernel, nvvm.maxntid = array<i32: 64, 1, 1>
 // NVVM: nvvm.barrier
 // NVVM: nvvm.shfl.sync bfly

@@ -120,12 +120,6 @@ def test_a_race_within_one_warp_is_reported():
     assert value_of(run(ordered, threads=32))[0] == 30
 
 
-def test_only_what_a_load_does_not_use_may_lie_past_the_end():
-    body = "ld.global.v4.u32 {%r0, %r1, %r2, %r3}, [%in]; st.global.u32 [%out], "
-    assert value_of(run(body + "%r2;", given=WORDS[:3]))[0] == 2
-    assert "out-of-bounds global load" in run(body + "%r3;", given=WORDS[:3]).report
-
-
 def test_fresh_memory_is_poisoned():
     body = """.shared .b32 x; .local .b32 y; ld.shared.u32 %r0, [x]; ld.local.u32 %r1, [y];
       ld.global.u32 %r2, [%out+12]; st.shared.u32 [x], 0; st.local.u32 [y], 0;

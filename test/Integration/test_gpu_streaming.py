@@ -218,3 +218,12 @@ def test_scans_selections_and_scatters_of_many_rows(gpu):
     }"""
     model = build(text, zero=np.int64(0), one=np.int64(1), two=np.array([2]))
     check(gpu, model, [{"n": 700, "m": 40, "k": 3}, {"n": 2, "m": 0, "k": 0}])
+
+
+@pytest.mark.parametrize("element", ["i8", "f32"])
+def test_three_taps_are_not_loaded_as_four(gpu, element):
+    g = Graph()
+    x, taps = g.random(1, 5, 13, 1, element=element), g.random(1, 3, 1, 1, element=element)
+    bias = g.random(1, element="f32") if element == "f32" else g.constant([7], "i32")
+    g.output("y", depthwise_conv2d(x, taps, bias, Window()))
+    gpu.count(g)

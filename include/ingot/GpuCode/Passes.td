@@ -10,8 +10,9 @@ def GpuQualifyBuffersPass
   let summary = "Say of a kernel's buffers what LLVM needs to know";
   let description = [{
     Shared memory gets the number of its address space. Each buffer argument is
-    16-byte aligned, as the interface requires, and is `noalias` unless the kernel
-    both reads and writes it: LLVM would move such accesses across a barrier.
+    `noalias` unless the kernel both reads and writes it, or is generic and writes
+    it: LLVM would move such accesses across a barrier. Only accesses state an
+    alignment. Told a buffer's, LLVM would load its last three elements as four.
 
     ```mlir
     %tile = memref.alloca() : memref<64xf32, #gpu.address_space<workgroup>>

@@ -75,13 +75,12 @@ Span Access::find(Space space, uint64_t address) const {
 void Access::locate(Space space, Mask lanes) {
   static constexpr const char *spaceNames[] = {"generic", "global", "shared",
                                                "local", "parameter"};
-  unsigned used = step.usedCount ? size / step.count * step.usedCount : size;
   Span span;
   forEachLane(lanes, [&, size = size](unsigned lane) {
     uint64_t address = addresses[lane];
-    if (!span.contains(address, used) || address & (size - 1)) [[unlikely]] {
+    if (!span.contains(address, size) || address & (size - 1)) [[unlikely]] {
       span = find(space, address);
-      bool isInside = span.contains(address, used);
+      bool isInside = span.contains(address, size);
       if (!isInside || address % size)
         warp.fail(step, lane, isInside ? Fault::Misaligned : Fault::OutOfBounds,
                   isInside ? "misaligned " : "out-of-bounds ",

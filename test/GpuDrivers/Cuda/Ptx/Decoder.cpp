@@ -307,20 +307,6 @@ void Decoder::readFunction(const Declarations::Function &function,
   lexer = caller;
 }
 
-/// LLVM widens an aligned load of three values to four. That cannot fault, so
-/// the values that nothing reads may lie past the end of the allocation.
-static void findUnusedLoads(Kernel &kernel) {
-  std::vector<unsigned> mentions(kernel.rows);
-  for (const Step &step : kernel.steps) {
-    ++mentions[step.members];
-    for (Row row : step.rows)
-      ++mentions[row];
-  }
-  for (Step &step : kernel.steps)
-    while (step.usedCount > 1 && mentions[step.rows[step.usedCount]] == 1)
-      --step.usedCount;
-}
-
 void Decoder::decode() {
   const Declarations::Function &entry = declarations.functions.at(kernel.name);
   Scope parameters;
@@ -328,7 +314,6 @@ void Decoder::decode() {
     parameters.names[parameter.name] = declare(parameter, Space::Parameter);
   readFunction(entry, std::move(parameters));
   kernel.steps.push_back({.flow = Flow::Exit, .line = line});
-  findUnusedLoads(kernel);
 
   // The limits of sm_80, and of every driver before CUDA 12.1.
   if (kernel.shared.bytes > 48 * 1024)

@@ -54,9 +54,6 @@ struct Step {
   Space space = Space::Generic;
   /// How many registers an access moves.
   uint8_t count = 0;
-  /// For a load from global memory, how many of those come before the last
-  /// ones that nothing reads. Otherwise 0.
-  uint8_t usedCount = 0;
   Row guard = NoRow;
   Row members = NoRow;
   /// Results, then operands. `mma` has the most.

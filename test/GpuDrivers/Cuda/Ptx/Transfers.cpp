@@ -19,8 +19,7 @@ template <typename T>
 static void load(Warp &warp, const Step &step, Mask active) {
   Access access(warp, step, active, Access::Load, sizeof(T) * step.count);
   access.count(step.count);
-  unsigned used = step.usedCount ? step.usedCount : step.count;
-  for (unsigned i = 0; i < used; ++i) {
+  for (unsigned i = 0; i < step.count; ++i) {
     auto *row = warp.row<Cell<T>>(step.rows[i + 1]);
     forEachLane(active, [&](unsigned lane) {
       row[lane] = toCell(readAs<T>(access.read(lane) + i * sizeof(T)));
@@ -66,11 +65,8 @@ static void decodeLoadOrStore(Statement &s, bool isLoad) {
   Handler handler = forInteger<true>(type, [&]<typename T>(T) {
     return isLoad ? load<T> : store<std::make_unsigned_t<T>>;
   });
-  Step &step =
-      emitAccess(s, handler, s.takeSpace(), s.operand(isLoad ? 1 : 0), rows);
-  step.count = count;
-  if (isLoad && step.space == Space::Global)
-    step.usedCount = count;
+  emitAccess(s, handler, s.takeSpace(), s.operand(isLoad ? 1 : 0), rows).count =
+      count;
 }
 
 /// `Update` gives the new value from the old one and two operands.
