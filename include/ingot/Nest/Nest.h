@@ -93,6 +93,9 @@ public:
   /// strides must not tell accesses apart.
   void clearUnitStrides();
 
+  /// Keeps the loops `order`, in that order.
+  void reorder(ArrayRef<int64_t> order);
+
   /// Drops unit loops, orders the rest as the first result is laid out, and
   /// merges neighbours wherever every access allows it.
   void coalesce();
@@ -114,10 +117,6 @@ public:
   bool isCopy() const;
 
   void forEachAccess(function_ref<void(Access &)> visit);
-
-private:
-  /// Keeps the loops `order`, in that order.
-  void reorder(ArrayRef<int64_t> order);
 };
 
 /// Returns whether the tuned lowerings can load and store the elements of
