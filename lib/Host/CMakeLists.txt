@@ -32,6 +32,8 @@ ingot_library(Host
   PruneResults.cpp
   Recomputation.cpp
   ScalarizeControl.cpp
+  ShareArena.cpp
+  ShareWeights.cpp
   SinkReads.cpp
   SizeBounds.cpp
   SizeChecks.cpp

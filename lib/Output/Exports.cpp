@@ -174,7 +174,7 @@ llvm::Constant *ExportBuilder::defineDescriptor(StringRef features) {
       {getInt32(INGOT_ABI_VERSION), getInt32(std::ssize(model.inputs)),
        getInt32(std::ssize(model.outputs)),
        getInt32(std::ssize(model.dimensions)), storeString(model.name),
-       storeString(model.target.name), storeString(features),
+       storeString(model.report.target), storeString(features),
        storeList(model.inputs,
                  [&](const ModelPort &port) { return storePort(port, true); }),
        storeList(model.outputs,
@@ -221,11 +221,53 @@ static llvm::Function *findEntry(llvm::Module &code, const Model &model,
   return nullptr;
 }
 
-LogicalResult ingot::defineExports(llvm::Module &code, const Model &model,
-                                   StringRef features) {
+/// Makes every definition internal, and gives the weights the model's name.
+static void internalize(llvm::Module &code, const Model &model) {
   for (llvm::GlobalValue &value : code.global_values())
     if (!value.isDeclaration() && !value.hasLocalLinkage())
       value.setLinkage(llvm::GlobalValue::InternalLinkage);
+  if (llvm::GlobalVariable *weights = code.getNamedGlobal("ingot_weights")) {
+    takeSymbol(*weights, model.getWeightsSymbol());
+    weights->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  }
+}
+
+static StringRef getRunSuffix(const Model &model) {
+  return model.needsAllocator ? "run_ex" : "run";
+}
+
+LogicalResult ingot::defineLevelEntry(llvm::Module &code, const Model &level) {
+  internalize(code, level);
+  llvm::Function *run = findEntry(code, level, getRunSuffix(level));
+  if (!run)
+    return failure();
+  run->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  takeSymbol(*run, level.getLevelSymbol(getRunSuffix(level)));
+  return success();
+}
+
+/// Lets the function that runs `model` choose the best level that the processor
+/// has the `features` for.
+static void addLevelChoice(llvm::Module &code, const Model &model,
+                           ArrayRef<std::string> features) {
+  StringRef suffix = getRunSuffix(model);
+  llvm::Function *run = code.getFunction(model.getSymbol(suffix));
+  SmallVector<ProcessorChoice> choices;
+  for (auto [level, needed] : llvm::zip(model.betterLevels, features)) {
+    auto *better = llvm::Function::Create(run->getFunctionType(),
+                                          llvm::GlobalValue::ExternalLinkage,
+                                          level.getLevelSymbol(suffix), code);
+    // That hides the definition too, once the two are linked.
+    better->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    choices.push_back({better, needed});
+  }
+  choices.push_back({run, features.back()});
+  addProcessorCheck(choices);
+}
+
+LogicalResult ingot::defineExports(llvm::Module &code, const Model &model,
+                                   ArrayRef<std::string> features) {
+  internalize(code, model);
 
   // For a GPU, the runtime has `run`.
   bool isGpu = model.target.isGpu();
@@ -247,19 +289,14 @@ LogicalResult ingot::defineExports(llvm::Module &code, const Model &model,
       entry->addRetAttr(llvm::Attribute::SExt);
     takeSymbol(*entry, model.getSymbol(suffix));
   }
-  if (llvm::GlobalVariable *weights = code.getNamedGlobal("ingot_weights")) {
-    takeSymbol(*weights, model.getWeightsSymbol());
-    weights->setVisibility(llvm::GlobalValue::HiddenVisibility);
-  }
 
   if (model.hasStamp)
-    addProcessorCheck(*code.getFunction(model.getSymbol(
-                          model.needsAllocator ? "run_ex" : "run")),
-                      features);
+    addLevelChoice(code, model, features);
 
   ExportBuilder builder(code, model);
   builder.defineErrorString();
-  llvm::Constant *descriptor = builder.defineDescriptor(isGpu ? "" : features);
+  llvm::Constant *descriptor =
+      builder.defineDescriptor(isGpu ? "" : features.back());
   if (isGpu)
     builder.defineGpuProgram(descriptor, enqueue);
   if (model.hasStamp)

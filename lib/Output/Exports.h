@@ -13,9 +13,13 @@ namespace mlir::ingot {
 
 /// Gives the entry points and the weights of `code` the model's prefix, adds
 /// NAME_error_string and NAME_descriptor, and makes all else internal, so that
-/// several models link into one program.
+/// several models link into one program. `features` are those that each better
+/// level needs, and then the model's own.
 LogicalResult defineExports(llvm::Module &code, const Model &model,
-                            StringRef features);
+                            ArrayRef<std::string> features);
+
+/// Makes all of a better `level` internal, except the function that runs it.
+LogicalResult defineLevelEntry(llvm::Module &code, const Model &level);
 
 } // namespace mlir::ingot
 

@@ -271,7 +271,7 @@ FailureOr<std::string> ingot::makeHeader(ModuleOp module, StringRef name) {
 
   std::string header;
   llvm::raw_string_ostream os(header);
-  os << llvm::formatv(kHeaderTop, name, model->target.name);
+  os << llvm::formatv(kHeaderTop, name, model->report.target);
   pasteRuntimeHeader("/Abi.h", os);
 
   std::string prefix = name.upper();

@@ -4,11 +4,15 @@
 
 #include "ingot/Dialect/StoredSizes.h"
 #include "ingot/Host/CallMemory.h"
+#include "ingot/Target/Fleet.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
+
+/// The report gives the arena for this many workers.
+static constexpr int64_t kReportedWorkers = 2;
 
 static std::optional<ingot_type> getIntegerCode(unsigned bits,
                                                 bool isUnsigned) {
@@ -81,10 +85,10 @@ static LogicalResult readPorts(ArrayAttr attributes, bool areInputs,
 
 static LogicalResult readStatistics(DictionaryAttr statistics, Model &model) {
   for (auto [key, figure] :
-       {std::pair<StringRef, int64_t *>{"kernels", &model.kernels},
-        {"dispatches", &model.dispatches},
-        {"fallback_kernels", &model.fallbackKernels},
-        {"table_bytes", &model.tableBytes},
+       {std::pair<StringRef, int64_t *>{"kernels", &model.report.kernels},
+        {"dispatches", &model.report.dispatches},
+        {"fallback_kernels", &model.report.fallbackKernels},
+        {"table_bytes", &model.report.tableBytes},
         {"arena_fixed_bytes", &model.arenaFixedBytes},
         {"arena_worker_bytes", &model.arenaWorkerBytes}}) {
     auto value = statistics.getAs<IntegerAttr>(key);
@@ -107,10 +111,15 @@ static LogicalResult readStatistics(DictionaryAttr statistics, Model &model) {
         return size.getHigh() >= 0 || !model.storedSizes.empty();
       });
   model.needsAllocator = statistics.contains(kHeapBlocks);
+  model.report.usesAllocator = model.needsAllocator;
+  model.report.arenaBytes =
+      model.arenaFixedBytes + (kReportedWorkers * model.arenaWorkerBytes);
+  if (auto shared = statistics.getAs<IntegerAttr>(kSharedWeightBytes))
+    model.report.sharedWeightBytes = shared.getValue().getSExtValue();
   return success();
 }
 
-FailureOr<Model> Model::read(ModuleOp module, StringRef name) {
+static FailureOr<Model> readLevel(ModuleOp module, StringRef name) {
   Location loc = module.getLoc();
   IngotDialect &dialect = getIngotDialect(module.getContext());
   InterfaceAttr interface = dialect.getInterfaceAttrHelper().getAttr(module);
@@ -128,7 +137,8 @@ FailureOr<Model> Model::read(ModuleOp module, StringRef name) {
   if (failed(target))
     return failure();
 
-  Model model{loc, name, *target};
+  Model model{loc, name, module, *target};
+  model.report.target = target->name;
   llvm::append_range(model.dimensions,
                      interface.getDimensions().getAsRange<DimensionAttr>());
   model.storedSizes = getStoredSizes(module, model.dimensions.size());
@@ -146,4 +156,46 @@ FailureOr<Model> Model::read(ModuleOp module, StringRef name) {
   for (auto [index, output] : llvm::enumerate(model.outputs))
     output.isAllocated = isAllocatedOutput(module, index);
   return model;
+}
+
+/// Lets the least level of a fleet, `model`, answer for `level` too.
+static LogicalResult addBetterLevel(Model &model, Model level) {
+  if (level.needsAllocator != model.needsAllocator ||
+      level.weights != model.weights || !level.hasStamp || !model.hasStamp)
+    return emitError(model.loc, "expected levels that have the same entry "
+                                "points and share their weights");
+  Report &report = model.report;
+  report.target = kX86Fleet;
+  report.kernels += level.report.kernels;
+  report.fallbackKernels += level.report.fallbackKernels;
+  report.tableBytes += level.report.tableBytes;
+  report.dispatches = std::max(report.dispatches, level.report.dispatches);
+  report.arenaBytes = std::max(report.arenaBytes, level.report.arenaBytes);
+  model.arenaFixedBytes =
+      std::max(model.arenaFixedBytes, level.arenaFixedBytes);
+  model.arenaWorkerBytes =
+      std::max(model.arenaWorkerBytes, level.arenaWorkerBytes);
+  model.isArenaBounded &= level.isArenaBounded;
+  level.isBetterLevel = true;
+  model.betterLevels.push_back(std::move(level));
+  return success();
+}
+
+FailureOr<Model> Model::read(ModuleOp module, StringRef name) {
+  FailureOr<SmallVector<ModuleOp>> levels = findLevels(module);
+  if (failed(levels))
+    return failure();
+  FailureOr<Model> model = readLevel(levels->pop_back_val(), name);
+  if (failed(model))
+    return failure();
+  for (ModuleOp better : *levels) {
+    FailureOr<Model> level = readLevel(better, name);
+    if (failed(level) || failed(addBetterLevel(*model, std::move(*level))))
+      return failure();
+  }
+  return model;
+}
+
+std::string Model::getLevelSymbol(StringRef suffix) const {
+  return getSymbol(suffix) + "." + makeModelName(target.name);
 }

@@ -4,6 +4,7 @@
 #define INGOT_LIB_OUTPUT_MODEL_H
 
 #include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Output/Output.h"
 #include "ingot/Runtime/Abi.h"
 #include "ingot/Target/Target.h"
 
@@ -24,7 +25,8 @@ struct ModelPort {
   bool isAllocated = false;
 };
 
-/// The attributes of a module that has been through the whole pipeline.
+/// The attributes of a module that has been through the whole pipeline. For a
+/// fleet it is the least level, which answers for all.
 struct Model {
   /// Reports an attribute that is missing or that C cannot express.
   static FailureOr<Model> read(ModuleOp module, StringRef name);
@@ -34,22 +36,29 @@ struct Model {
     return (name + "_" + suffix).str();
   }
 
+  /// Returns the name of this level's entry point `suffix`, which only the
+  /// least level calls.
+  std::string getLevelSymbol(StringRef suffix) const;
+
   /// No C identifier can clash with this.
   std::string getWeightsSymbol() const { return (name + ".weights").str(); }
 
   Location loc;
   StringRef name;
+  ModuleOp module;
   Target target;
+  /// The levels that run in place of this one where they can, the best first.
+  std::vector<Model> betterLevels;
+  bool isBetterLevel = false;
+  /// The figures that the pipeline knows, over all levels, and the name of the
+  /// target as it was asked for.
+  Report report;
   SmallVector<ModelPort, 0> inputs;
   SmallVector<ModelPort, 0> outputs;
   SmallVector<DimensionAttr> dimensions;
   /// The size of each dimension where `dims` is null, or else none.
   ArrayRef<int64_t> storedSizes;
   SmallVector<WeightAttr> weights;
-  int64_t kernels = 0;
-  int64_t dispatches = 0;
-  int64_t fallbackKernels = 0;
-  int64_t tableBytes = 0;
   int64_t arenaFixedBytes = 0;
   int64_t arenaWorkerBytes = 0;
   /// Whether those two are enough for all dimensions within their bounds,

@@ -11,30 +11,67 @@
 #include "Parts.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
 #include "llvm/Object/ObjectFile.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// Returns `module` as optimised LLVM IR, or null after an error. `exported` is
-/// the model, if its entry points are in this module.
-static std::unique_ptr<llvm::Module>
-translateAndOptimize(ModuleOp module, const Model *exported,
-                     const CodeGenerator &generator,
-                     std::optional<Sanitizer> sanitizer,
-                     llvm::LLVMContext &context, Timer timer) {
+/// Gives `code` the exports of `model`, for the processor that `cpu` names.
+static LogicalResult exportModel(llvm::Module &code, const Model &model,
+                                 const CodeGenerator &generator,
+                                 StringRef cpu) {
+  if (model.isBetterLevel)
+    return defineLevelEntry(code, model);
+  SmallVector<std::string> features;
+  for (const Model &level : model.betterLevels) {
+    FailureOr<CodeGenerator> better =
+        CodeGenerator::create(level.target, cpu, model.loc);
+    if (failed(better))
+      return failure();
+    features.push_back(better->getFeatures());
+  }
+  features.push_back(generator.getFeatures());
+  return defineExports(code, model, features);
+}
+
+/// Returns `module` as optimised LLVM IR, or null after an error. It is the one
+/// of `model`, which has the entry points, or a part that was split off.
+static std::unique_ptr<llvm::Module> translateAndOptimize(
+    ModuleOp module, const Model &model, const CodeGenerator &generator,
+    const OutputOptions &options, llvm::LLVMContext &context, Timer timer) {
   TimingScope translating = timer.nest("translate");
   std::unique_ptr<llvm::Module> code = generator.translate(module, context);
-  if (!code || (exported && failed(defineExports(*code, *exported,
-                                                 generator.getFeatures()))))
+  if (!code || (module == model.module &&
+                failed(exportModel(*code, model, generator, options.cpu))))
     return nullptr;
   translating.stop();
   TimingScope optimizing = timer.nest("optimize");
-  generator.optimize(*code, sanitizer);
+  generator.optimize(*code, options.sanitizer);
   return code;
 }
 
-LogicalResult ingot::writeListing(ModuleOp module, const Model &model,
+/// Adds the better levels of `model` to its `code`. Each function names its own
+/// processor, so one back end generates them all.
+static LogicalResult linkBetterLevels(llvm::Module &code, const Model &model,
+                                      const OutputOptions &options) {
+  for (const Model &level : model.betterLevels) {
+    FailureOr<CodeGenerator> generator =
+        CodeGenerator::create(level.target, options.cpu, model.loc);
+    if (failed(generator))
+      return failure();
+    std::unique_ptr<llvm::Module> better = translateAndOptimize(
+        level.module, level, *generator, options, code.getContext(), {});
+    if (!better)
+      return failure();
+    if (llvm::Linker::linkModules(code, std::move(better)))
+      return emitError(model.loc, "cannot link the level ")
+             << level.target.name;
+  }
+  return success();
+}
+
+LogicalResult ingot::writeListing(const Model &model,
                                   const OutputOptions &options,
                                   raw_ostream &os) {
   FailureOr<CodeGenerator> generator =
@@ -43,8 +80,8 @@ LogicalResult ingot::writeListing(ModuleOp module, const Model &model,
     return failure();
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> code = translateAndOptimize(
-      module, &model, *generator, options.sanitizer, context, {});
-  if (!code)
+      model.module, model, *generator, options, context, {});
+  if (!code || failed(linkBetterLevels(*code, model, options)))
     return failure();
   if (options.kind == OutputKind::LLVM) {
     os << *code;
@@ -85,8 +122,7 @@ static FailureOr<MachineCode> compileHelpers(ArrayRef<MachineCode> objects,
   return generator.generate(*code, llvm::CodeGenFileType::ObjectFile);
 }
 
-FailureOr<ObjectCode> ingot::compileToObject(ModuleOp module,
-                                             const Model &model,
+FailureOr<ObjectCode> ingot::compileToObject(const Model &model,
                                              const OutputOptions &options,
                                              Timer timer) {
   // A bad processor is reported once, and not by each part.
@@ -94,6 +130,7 @@ FailureOr<ObjectCode> ingot::compileToObject(ModuleOp module,
       CodeGenerator::create(model.target, options.cpu, model.loc);
   if (failed(forHelpers))
     return failure();
+  ModuleOp module = model.module;
   SmallVector<OwningOpRef<ModuleOp>> parts = splitOffKernels(module);
 
   // The host comes first, since nothing bounds its size.
@@ -104,9 +141,9 @@ FailureOr<ObjectCode> ingot::compileToObject(ModuleOp module,
     if (failed(generator))
       return failure();
     llvm::LLVMContext context;
-    std::unique_ptr<llvm::Module> code = translateAndOptimize(
-        index == 0 ? module : *parts[index - 1], index == 0 ? &model : nullptr,
-        *generator, options.sanitizer, context, timer);
+    std::unique_ptr<llvm::Module> code =
+        translateAndOptimize(index == 0 ? module : *parts[index - 1], model,
+                             *generator, options, context, timer);
     if (!code)
       return failure();
     TimingScope generating = timer.nest("generate");
@@ -136,6 +173,14 @@ FailureOr<ObjectCode> ingot::compileToObject(ModuleOp module,
     objects.push_back(std::move(*helpers));
   if (model.target.isGpu())
     objects.push_back({getGpuRuntime(model)});
+  for (const Model &level : model.betterLevels) {
+    FailureOr<ObjectCode> better = compileToObject(level, options, timer);
+    if (failed(better))
+      return failure();
+    // A jump leads there, so no frame of this level lies below it.
+    stackBytes = std::max(stackBytes, better->stackBytes);
+    objects.push_back({std::move(better->bytes)});
+  }
   if (objects.size() == 1)
     return ObjectCode{std::move(objects.front().bytes), stackBytes};
 

@@ -15,14 +15,15 @@ struct ObjectCode {
   int64_t stackBytes = 0;
 };
 
-/// Compiles `module` on the threads of its context, and takes it apart for it.
-FailureOr<ObjectCode> compileToObject(ModuleOp module, const Model &model,
-                                      const OutputOptions &options,
-                                      Timer timer);
+/// Compiles all levels of `model` on the threads of its context, and takes
+/// their modules apart for it.
+FailureOr<ObjectCode>
+compileToObject(const Model &model, const OutputOptions &options, Timer timer);
 
-/// Writes all of `module` as optimised LLVM IR or as assembly.
-LogicalResult writeListing(ModuleOp module, const Model &model,
-                           const OutputOptions &options, raw_ostream &os);
+/// Writes all levels of `model` as one module of optimised LLVM IR, or as
+/// assembly.
+LogicalResult writeListing(const Model &model, const OutputOptions &options,
+                           raw_ostream &os);
 
 } // namespace mlir::ingot
 

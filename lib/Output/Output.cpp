@@ -7,6 +7,7 @@
 #include "Link.h"
 #include "ObjectCode.h"
 #include "WeightsObject.h"
+#include "ingot/Target/Fleet.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -14,26 +15,24 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// The report gives the arena for this many workers.
-static constexpr int64_t kReportedWorkers = 2;
-
 /// Weights are written in small pieces, and there may be gigabytes of them.
 static constexpr size_t kFileBufferBytes = 256 << 10;
 
 std::string Report::toJson() const {
-  llvm::json::Value json =
-      llvm::json::Object{{"target", target},
-                         {"instructions", instructions},
-                         {"kernels", kernels},
-                         {"dispatches", dispatches},
-                         {"fallback_kernels", fallbackKernels},
-                         {"code_bytes", codeBytes},
-                         {"table_bytes", tableBytes},
-                         {"weight_bytes", weightBytes},
-                         {"stack_bytes", stackBytes},
-                         {"arena_bytes", arenaBytes},
-                         {"uses_allocator", usesAllocator}};
-  return llvm::formatv("{0:2}\n", json);
+  llvm::json::Object json{{"target", target},
+                          {"instructions", instructions},
+                          {"kernels", kernels},
+                          {"dispatches", dispatches},
+                          {"fallback_kernels", fallbackKernels},
+                          {"code_bytes", codeBytes},
+                          {"table_bytes", tableBytes},
+                          {"weight_bytes", weightBytes},
+                          {"stack_bytes", stackBytes},
+                          {"arena_bytes", arenaBytes},
+                          {"uses_allocator", usesAllocator}};
+  if (sharedWeightBytes)
+    json["shared_weight_bytes"] = *sharedWeightBytes;
+  return llvm::formatv("{0:2}\n", llvm::json::Value(std::move(json)));
 }
 
 LogicalResult
@@ -114,13 +113,14 @@ static std::string describeInstructions(const Target &target, StringRef cpu) {
   // A RISC-V processor adds to the target's extensions, and takes none away.
   if (target.isRISCV())
     return target.instructions + " and the extensions of " + cpu.str();
-  if (std::optional<Target> other = Target::lookup(cpu))
+  if (std::optional<Target> other = Target::lookup(cpu);
+      other && !isFleet(*other))
     return other->instructions;
   return ("the instructions of " + cpu).str();
 }
 
 /// Assembly is the device's alone, so that its vendor's tools read it.
-static LogicalResult writeGpuListing(ModuleOp module, const Model &model,
+static LogicalResult writeGpuListing(const Model &model,
                                      const OutputOptions &options,
                                      const DeviceOutput &device,
                                      raw_ostream &os) {
@@ -128,7 +128,7 @@ static LogicalResult writeGpuListing(ModuleOp module, const Model &model,
   if (options.kind == OutputKind::Assembly)
     return success();
   os << "\n; The host's module follows.\n\n";
-  return writeListing(module, model, options, os);
+  return writeListing(model, options, os);
 }
 
 FailureOr<Report> ingot::writeOutput(ModuleOp module,
@@ -152,8 +152,8 @@ FailureOr<Report> ingot::writeOutput(ModuleOp module,
     TimingScope listing = timer.nest("listing");
     if (failed(writeFile(path, model->loc, [&](raw_ostream &os) {
           if (model->target.isGpu())
-            return writeGpuListing(module, *model, options, *device, os);
-          return writeListing(module, *model, options, os);
+            return writeGpuListing(*model, options, *device, os);
+          return writeListing(*model, options, os);
         })))
       return failure();
   }
@@ -162,7 +162,7 @@ FailureOr<Report> ingot::writeOutput(ModuleOp module,
   Timer codeTimer = timer.nest("machine code");
   TimingScope compiling = codeTimer;
   FailureOr<ObjectCode> machineCode =
-      compileToObject(module, *model, options, codeTimer);
+      compileToObject(*model, options, codeTimer);
   if (failed(machineCode))
     return failure();
   compiling.stop();
@@ -177,17 +177,10 @@ FailureOr<Report> ingot::writeOutput(ModuleOp module,
       failed(linkModel(*model, machineCode->bytes, options, path, timer)))
     return failure();
 
-  return Report{
-      .target = model->target.name.str(),
-      .instructions = describeInstructions(model->target, options.cpu),
-      .kernels = model->kernels,
-      .dispatches = model->dispatches,
-      .fallbackKernels = model->fallbackKernels,
-      .codeBytes = countCodeBytes(*object) + std::ssize(device->image),
-      .tableBytes = model->tableBytes,
-      .weightBytes = countWeightBytes(*model),
-      .stackBytes = machineCode->stackBytes,
-      .arenaBytes =
-          model->arenaFixedBytes + kReportedWorkers * model->arenaWorkerBytes,
-      .usesAllocator = model->needsAllocator};
+  Report report = model->report;
+  report.instructions = describeInstructions(model->target, options.cpu);
+  report.codeBytes = countCodeBytes(*object) + std::ssize(device->image);
+  report.weightBytes = countWeightBytes(*model);
+  report.stackBytes = machineCode->stackBytes;
+  return report;
 }

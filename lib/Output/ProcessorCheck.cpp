@@ -2,7 +2,8 @@
 //
 // `cpuid` traps in a virtual machine, and then takes longer than a small model.
 // A model has no mutable global in which to keep the answer, so it leaves a
-// stamp at the start of the arena, and asks only when it finds none there.
+// stamp at the start of the arena, and asks only when it finds none there. The
+// stamp also says which level of a fleet is to run.
 //
 //===----------------------------------------------------------------------===//
 
@@ -142,38 +143,41 @@ buildArenaArguments(llvm::IRBuilder<> &b, llvm::Function &entry,
           loadMember(b.getInt64Ty(), offsetof(ingot_call, arena_bytes))};
 }
 
-void ingot::addProcessorCheck(llvm::Function &run, StringRef features) {
+/// Adds a function like `run`, for any x86-64 processor, that takes its name.
+static llvm::Function *takeOverEntry(llvm::Function &run) {
   auto *entry = llvm::Function::Create(run.getFunctionType(), run.getLinkage(),
                                        "", run.getParent());
   entry->addFnAttr("target-cpu", kBaselineProcessor);
   entry->takeName(&run);
   run.setName(entry->getName() + ".checked");
   run.setLinkage(llvm::GlobalValue::InternalLinkage);
+  return entry;
+}
+
+void ingot::addProcessorCheck(ArrayRef<ProcessorChoice> choices) {
+  llvm::Function *entry = takeOverEntry(*choices.back().run);
   auto addBlock = [&] {
-    return llvm::BasicBlock::Create(run.getContext(), "", entry);
+    return llvm::BasicBlock::Create(entry->getContext(), "", entry);
   };
   llvm::IRBuilder<> b(addBlock());
   llvm::BasicBlock *read = addBlock();
   llvm::BasicBlock *test = addBlock();
-  llvm::BasicBlock *lacking = addBlock();
-  llvm::BasicBlock *proceed = addBlock();
 
-  // Without room for a stamp, the call gets an error from `run`.
+  // Without room for a stamp, the call gets an error from what it runs.
   auto [arena, bytes] = buildArenaArguments(b, *entry, test);
   b.CreateCondBr(
       b.CreateAnd(b.CreateIsNotNull(arena),
                   b.CreateICmpUGE(bytes, b.getInt64(sizeof(uint64_t)))),
       read, test);
 
-  // Models that need the same features share a stamp, and a copy has none.
-  auto buildStamp = [&](llvm::Value *place) {
-    return b.CreateXor(b.CreatePtrToInt(place, b.getInt64Ty()),
-                       llvm::xxh3_64bits(features));
+  // A stamp is mixed with its own address, so that a copy of an arena has none.
+  auto mixWithAddress = [&](llvm::Value *word, llvm::Value *place) {
+    return b.CreateXor(b.CreatePtrToInt(place, b.getInt64Ty()), word);
   };
   b.SetInsertPoint(read);
   llvm::Value *found =
       b.CreateFreeze(b.CreateAlignedLoad(b.getInt64Ty(), arena, llvm::Align()));
-  b.CreateCondBr(b.CreateICmpEQ(found, buildStamp(arena)), proceed, test);
+  llvm::SwitchInst *known = b.CreateSwitch(mixWithAddress(found, arena), test);
 
   b.SetInsertPoint(test);
   llvm::PHINode *place = b.CreatePHI(b.getPtrTy(), 0);
@@ -181,18 +185,34 @@ void ingot::addProcessorCheck(llvm::Function &run, StringRef features) {
     place->addIncoming(
         from == read ? arena : llvm::ConstantPointerNull::get(b.getPtrTy()),
         from);
-  buildFeatureTests(b, features, lacking);
-  llvm::BasicBlock *write = addBlock();
-  b.CreateCondBr(b.CreateIsNull(place), proceed, write);
-  b.SetInsertPoint(write);
-  b.CreateAlignedStore(buildStamp(place), place, llvm::Align());
-  b.CreateBr(proceed);
 
-  b.SetInsertPoint(lacking);
+  // Models that ask the same questions share a stamp. One that asked for less
+  // says nothing of the better levels.
+  SmallVector<StringRef> asked;
+  for (auto [run, features] : choices) {
+    asked.push_back(features);
+    llvm::ConstantInt *stamp =
+        b.getInt64(llvm::xxh3_64bits(llvm::join(asked, ";")));
+    llvm::BasicBlock *write = addBlock();
+    llvm::BasicBlock *proceed = addBlock();
+    llvm::BasicBlock *lacking = addBlock();
+    known->addCase(stamp, proceed);
+    buildFeatureTests(b, features, lacking);
+    b.CreateCondBr(b.CreateIsNull(place), proceed, write);
+    b.SetInsertPoint(write);
+    b.CreateAlignedStore(mixWithAddress(stamp, place), place, llvm::Align());
+    b.CreateBr(proceed);
+
+    b.SetInsertPoint(proceed);
+    llvm::CallInst *call =
+        b.CreateCall(run, llvm::to_vector_of<llvm::Value *>(
+                              llvm::make_pointer_range(entry->args())));
+    if (run->isDeclaration())
+      call->setTailCallKind(llvm::CallInst::TCK_MustTail);
+    b.CreateRet(call);
+    b.SetInsertPoint(lacking);
+  }
   b.CreateRet(b.getInt32(INGOT_ERROR_PROCESSOR));
-  b.SetInsertPoint(proceed);
-  b.CreateRet(b.CreateCall(&run, llvm::to_vector_of<llvm::Value *>(
-                                     llvm::make_pointer_range(entry->args()))));
 }
 
 /// Without SSE4.1, FMA or F16C, LLVM calls a library for these.

@@ -4,6 +4,7 @@
 #define INGOT_LIB_OUTPUT_PROCESSORCHECK_H
 
 #include "mlir/Support/LLVM.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace llvm {
 class Function;
@@ -11,10 +12,15 @@ class Function;
 
 namespace mlir::ingot {
 
-/// Adds a function that takes the name of `run`, which is NAME_run or
-/// NAME_run_ex. It calls `run` if the processor has all the x86 `features`, and
-/// otherwise returns INGOT_ERROR_PROCESSOR.
-void addProcessorCheck(llvm::Function &run, StringRef features);
+/// A version of NAME_run or NAME_run_ex, and the x86 features that it needs.
+struct ProcessorChoice {
+  llvm::Function *run;
+  StringRef features;
+};
+
+/// Adds a function that takes the name of the last of `choices`. It jumps to
+/// the first that the processor can run, or returns INGOT_ERROR_PROCESSOR.
+void addProcessorCheck(ArrayRef<ProcessorChoice> choices);
 
 /// Lets `function` run on any x86-64 processor, and those that it calls.
 void keepToBaseline(llvm::Function &function);

@@ -1,4 +1,5 @@
 ingot_library(Pipeline
+  ForkLevels.cpp
   Pipeline.cpp
   RecordStage.cpp
   Registration.cpp

@@ -17,6 +17,7 @@
 #include "ingot/Raise/Passes.h"
 #include "ingot/Schedule/Passes.h"
 #include "ingot/Split/Passes.h"
+#include "ingot/Target/Fleet.h"
 #include "ingot/Tile/Passes.h"
 #include "ingot/Vectorize/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -41,20 +42,14 @@ struct StagePasses {
   void (*addQuickPasses)(OpPassManager &pm) = nullptr;
 
   void addTo(OpPassManager &pm, OpPassManager &quick,
-             const PipelineOptions &options) const {
-    if (addPasses)
-      addPasses(pm, options);
-    if (addQuickPasses)
-      addQuickPasses(quick);
-    quick.addPass(createRecordStagePass({stage.name.str()}));
-  }
+             const PipelineOptions &options) const;
 };
 
 struct StageOptions : PassPipelineOptions<StageOptions> {
   Option<std::string> target{
       *this, "target",
-      llvm::cl::desc(
-          "The module's target, if it is a GPU, which takes other passes")};
+      llvm::cl::desc("The module's target, if it is a GPU or a fleet, which "
+                     "take other passes")};
 };
 } // namespace
 
@@ -140,6 +135,32 @@ static constexpr StagePasses kStages[] = {
        addEntryPointPasses(pm);
      }},
 };
+
+/// The levels of a fleet share the stages before this one.
+static bool isOfOneLevel(const StagePasses &passes) {
+  return &passes >= llvm::find_if(kStages, [](const StagePasses &other) {
+    return other.stage.name == "schedule";
+  });
+}
+
+void StagePasses::addTo(OpPassManager &pm, OpPassManager &quick,
+                        const PipelineOptions &options) const {
+  bool isForked =
+      options.target && isFleet(*options.target) && isOfOneLevel(*this);
+  if (isForked && stage.name == "schedule")
+    pm.addPass(createForkLevelsPass());
+  if (addPasses)
+    addPasses(isForked ? pm.nest<ModuleOp>() : pm, options);
+  if (addQuickPasses)
+    addQuickPasses(isForked ? quick.nest<ModuleOp>() : quick);
+  if (isForked && stage.name == "plan") {
+    quick.addPass(createShareWeightsPass());
+    quick.addPass(createShareArenaPass());
+  }
+  if (isForked)
+    quick.nest<ModuleOp>().addPass(createRecordStagePass({stage.name.str()}));
+  quick.addPass(createRecordStagePass({stage.name.str()}));
+}
 
 SmallVector<Stage> ingot::getStages() {
   return llvm::map_to_vector(kStages,
@@ -233,6 +254,26 @@ LogicalResult ingot::runPipeline(ModuleOp module,
                    settled, timer);
 }
 
+/// Lets `ingot-opt` run `passes` as `ingot-stage-NAME`.
+static void registerStage(const StagePasses &passes) {
+  auto add = [&passes](OpPassManager &pm, StringRef text,
+                       function_ref<LogicalResult(const Twine &)> refuse) {
+    StageOptions options;
+    if (failed(options.parseFromString(text)))
+      return failure();
+    llvm::Expected<Target> target = Target::choose({options.target});
+    if (!target)
+      return refuse(llvm::toString(target.takeError()));
+    passes.addTo(pm, pm, {.target = std::move(*target)});
+    return success();
+  };
+  registerPassPipeline(
+      ("ingot-stage-" + passes.stage.name).str(), passes.stage.summary, add,
+      [](function_ref<void(const mlir::detail::PassOptions &)> describe) {
+        describe(StageOptions());
+      });
+}
+
 void ingot::registerPasses() {
   registerTransformsPasses();
   registerImportPasses();
@@ -255,11 +296,5 @@ void ingot::registerPasses() {
   registerGpuCodePasses();
   registerPipelinePasses();
   for (const StagePasses &passes : kStages)
-    PassPipelineRegistration<StageOptions>(
-        ("ingot-stage-" + passes.stage.name).str(), passes.stage.summary,
-        [&passes](OpPassManager &pm, const StageOptions &options) {
-          PipelineOptions pipeline;
-          pipeline.target = Target::lookup(options.target);
-          passes.addTo(pm, pm, pipeline);
-        });
+    registerStage(passes);
 }

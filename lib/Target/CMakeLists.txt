@@ -1,1 +1,2 @@
-ingot_library(Target Gpu.cpp Machine.cpp RISCV.cpp Target.cpp LINK IngotDialect)
+ingot_library(Target Fleet.cpp Gpu.cpp Machine.cpp RISCV.cpp Target.cpp
+  LINK IngotDialect)

@@ -5,6 +5,7 @@
 #include "Gpu.h"
 #include "RISCV.h"
 #include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Target/Fleet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/TargetParser/Host.h"
@@ -60,7 +61,7 @@ static StringRef getHostName() {
 }
 
 SmallVector<StringRef> Target::getNames() {
-  SmallVector<StringRef> names;
+  SmallVector<StringRef> names = {kX86Fleet};
   for (const Target &target : getX86Targets())
     names.push_back(target.name);
   llvm::append_range(names, kRISCVNames);
@@ -91,6 +92,11 @@ llvm::Expected<Target> Target::choose(const TargetChoice &choice) {
     return chooseRISCV(choice);
   if (isGpu)
     return chooseGpu(choice);
+  if (name == kX86Fleet) {
+    Target fleet = getFleetLevels().back();
+    fleet.name = kX86Fleet;
+    return fleet;
+  }
   return *llvm::find_if(getX86Targets(), [&](const Target &target) {
     return target.name == name;
   });

@@ -29,6 +29,10 @@ constexpr StringLiteral kLaunchedKernels = "ingot.launched";
 /// the dimensions.
 constexpr StringLiteral kArenaOverflows = "arena_overflows";
 
+/// In `ingot.statistics`, for a level of a fleet: the bytes of weights that the
+/// levels save by sharing.
+constexpr StringLiteral kSharedWeightBytes = "shared_weight_bytes";
+
 inline bool isAllocatedOutput(ModuleOp module, size_t index) {
   auto indices = module->getAttrOfType<DenseI64ArrayAttr>(kAllocatedOutputs);
   return indices &&

@@ -197,6 +197,41 @@ def GuardSizesPass : Pass<"ingot-guard-sizes", "ModuleOp"> {
 }
 
 //===----------------------------------------------------------------------===//
+// Fleets
+//===----------------------------------------------------------------------===//
+
+def ShareWeightsPass : Pass<"ingot-share-weights", "ModuleOp"> {
+  let summary = "Stores once the weights that the levels of a fleet have in common";
+  let description = [{
+    Gives every level the same `ingot.weights`: those of the best level, and then
+    those that each other one adds. Each view of the weights moves to its new
+    offset. Two weights are the same if their data and their layout are.
+
+    ```mlir
+    %bias = memref.view %weights[%c4096][] : memref<?xi8> to memref<32xf32>
+    // becomes, where the level before has the same bias at 8192
+    %bias = memref.view %weights[%c8192][] : memref<?xi8> to memref<32xf32>
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
+def ShareArenaPass : Pass<"ingot-share-arena", "ModuleOp"> {
+  let summary = "Lets every level of a fleet ask for the largest arena";
+  let description = [{
+    Replaces each level's `@main.arena_bytes` with one function that makes the
+    checks of them all. So an arena that is enough on one processor is enough on
+    any, and one that is too small is refused on all.
+
+    ```mlir
+    %bytes = arith.maxsi %for_v4, %for_v3 : index
+    return %ok, %bytes : i32, index
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
+//===----------------------------------------------------------------------===//
 // Verification
 //===----------------------------------------------------------------------===//
 

@@ -38,6 +38,8 @@ struct Report {
   int64_t codeBytes = 0;
   int64_t tableBytes = 0;
   int64_t weightBytes = 0;
+  /// Only for a fleet.
+  std::optional<int64_t> sharedWeightBytes;
   int64_t stackBytes = 0;
   int64_t arenaBytes = 0;
   bool usesAllocator = false;
