@@ -324,3 +324,12 @@ Value ingot::buildEmpty(OpBuilder &b, Location loc, ArrayRef<Extent> shape,
                         Type element) {
   return tensor::EmptyOp::create(b, loc, buildExtents(b, loc, shape), element);
 }
+
+Value ingot::buildEmptyLike(OpBuilder &b, Location loc, Value tensor) {
+  auto type = cast<RankedTensorType>(tensor.getType());
+  SmallVector<Value> sizes;
+  for (auto [axis, size] : llvm::enumerate(getShape(tensor)))
+    if (type.isDynamicDim(axis))
+      sizes.push_back(size.buildValue(b, loc));
+  return tensor::EmptyOp::create(b, loc, type, sizes);
+}

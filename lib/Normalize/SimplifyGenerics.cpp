@@ -54,16 +54,6 @@ static void inlineSplats(RewriterBase &rewriter, linalg::GenericOp op) {
   }
 }
 
-/// Builds a `tensor.empty` with the type and sizes of `tensor`.
-static Value buildEmptyLike(OpBuilder &b, Location loc, Value tensor) {
-  auto type = cast<RankedTensorType>(tensor.getType());
-  SmallVector<Value> sizes;
-  for (auto [axis, size] : llvm::enumerate(getShape(tensor)))
-    if (type.isDynamicDim(axis))
-      sizes.push_back(size.buildValue(b, loc));
-  return tensor::EmptyOp::create(b, loc, type, sizes);
-}
-
 static void simplifyElementwiseInits(RewriterBase &rewriter,
                                      linalg::GenericOp op) {
   for (int64_t index : llvm::seq(op.getNumDpsInits())) {

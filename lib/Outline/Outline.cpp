@@ -195,19 +195,13 @@ static FailureOr<SmallVector<Value>> buildDestinations(FusedOp fused) {
   OpBuilder b(fused);
   SmallVector<Value> destinations;
   for (Value result : fused.getResults()) {
-    auto type = cast<RankedTensorType>(result.getType());
-    SmallVector<Value> sizes;
-    for (auto [axis, size] : llvm::enumerate(getShape(result))) {
+    for (auto [axis, size] : llvm::enumerate(getShape(result)))
       if (llvm::any_of(size.getAtoms(),
                        [&](Extent::Atom atom) { return atom.value == result; }))
         return emitError(fused.getLoc(), "the size of axis ")
-               << axis << " of this " << type
+               << axis << " of this " << result.getType()
                << " depends on data, which is not supported";
-      if (type.isDynamicDim(axis))
-        sizes.push_back(size.buildValue(b, fused.getLoc()));
-    }
-    destinations.push_back(
-        tensor::EmptyOp::create(b, fused.getLoc(), type, sizes));
+    destinations.push_back(buildEmptyLike(b, fused.getLoc(), result));
   }
   return destinations;
 }

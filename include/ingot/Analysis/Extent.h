@@ -106,6 +106,9 @@ SmallVector<OpFoldResult> buildExtents(OpBuilder &b, Location loc,
 Value buildEmpty(OpBuilder &b, Location loc, ArrayRef<Extent> shape,
                  Type element);
 
+/// Builds a `tensor.empty` with the very type and the sizes of `tensor`.
+Value buildEmptyLike(OpBuilder &b, Location loc, Value tensor);
+
 } // namespace mlir::ingot
 
 #endif // INGOT_ANALYSIS_EXTENT_H
