@@ -28,3 +28,14 @@ FailureOr<SmallVector<ModuleOp>> ingot::findLevels(ModuleOp module) {
            << target->name << ", the best first";
   return llvm::to_vector(module.getOps<ModuleOp>());
 }
+
+FailureOr<ModuleOp> ingot::findHostLevel(ModuleOp module, StringRef cpu) {
+  FailureOr<SmallVector<ModuleOp>> levels = findLevels(module);
+  if (failed(levels))
+    return failure();
+  int64_t widest = llvm::cantFail(Target::choose({})).vectorBytes;
+  for (auto [level, target] : llvm::zip(*levels, getFleetLevels()))
+    if (!cpu.empty() || target.vectorBytes <= widest)
+      return level;
+  return levels->back();
+}

@@ -26,6 +26,10 @@ SmallVector<Target, 0> getFleetLevels();
 /// itself for any other target. Reports a fleet that has not been forked.
 FailureOr<SmallVector<ModuleOp>> findLevels(ModuleOp module);
 
+/// Returns the level that this machine would run, and with a `cpu` in place of
+/// every level's own, the best. Any other target has only `module` itself.
+FailureOr<ModuleOp> findHostLevel(ModuleOp module, StringRef cpu = "");
+
 } // namespace mlir::ingot
 
 #endif // INGOT_TARGET_FLEET_H
