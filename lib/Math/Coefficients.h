@@ -30,6 +30,9 @@ inline constexpr double kExpm1F64[] = {1.0,
                                        2.5109008591618152e-08,
                                        2.0875340553755802e-09};
 
+/// (r / 2) coth(r / 2) in r^2, likewise.
+inline constexpr double kHalfCothF32[] = {1.0, 0.08333313, -0.0013833779};
+
 /// (2 atanh(s) - 2 s - 2 s^3 / 3) / s^5 in s^2, for |s| <= 3 - sqrt(8).
 inline constexpr double kLogF32[] = {0.39997518, 0.29241398};
 inline constexpr double kLogF64[] = {0.4000000000000003,  0.2857142857133718,

@@ -74,12 +74,45 @@ static Terms expandFunction(Operation *op, ArrayRef<Term> operands) {
       .Default(Terms{});
 }
 
+/// Returns the division of `1 / (1 + exp)`, if that is all that `exp` is for.
+static arith::DivFOp findLogistic(ImplicitLocOpBuilder &b, math::ExpOp exp) {
+  auto getOnlyUser = [](Operation *op) {
+    return op->hasOneUse() ? *op->user_begin() : nullptr;
+  };
+  auto isOne = [&](Value value) { return Term(b, value).getConstant() == 1; };
+  auto sum = dyn_cast_if_present<arith::AddFOp>(getOnlyUser(exp));
+  if (!sum || llvm::none_of(sum.getOperands(), isOne))
+    return {};
+  auto quotient = dyn_cast_if_present<arith::DivFOp>(getOnlyUser(sum));
+  return quotient && isOne(quotient.getLhs()) ? quotient : nullptr;
+}
+
+static void expandLogistics(Operation *root) {
+  SmallVector<math::ExpOp> exps;
+  root->walk([&](math::ExpOp exp) { exps.push_back(exp); });
+  for (math::ExpOp exp : exps) {
+    ImplicitLocOpBuilder b(exp.getLoc(), exp);
+    Term x(b, exp.getOperand());
+    arith::DivFOp quotient = isMachineNumber(exp.getType()) && x.isF32()
+                                 ? findLogistic(b, exp)
+                                 : nullptr;
+    if (!quotient)
+      continue;
+    Operation *sum = quotient.getRhs().getDefiningOp();
+    quotient.replaceAllUsesWith(logistic(-x).getValue());
+    quotient.erase();
+    sum->erase();
+    exp.erase();
+  }
+}
+
 } // namespace formula
 
 namespace {
 struct ExpandFunctionsPass
     : impl::ExpandFunctionsPassBase<ExpandFunctionsPass> {
   void runOnOperation() override {
+    formula::expandLogistics(getOperation());
     formula::rewriteArithmetic(
         getOperation(), [](Operation *op, ArrayRef<formula::Term> operands) {
           Type type = operands.front().getElementType();

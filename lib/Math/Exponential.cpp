@@ -82,6 +82,17 @@ Term expOfNonpositive(Term x) {
              scale);
 }
 
+Term logistic(Term x) {
+  // The result is 0 below these bounds, and 1 above.
+  auto [biased, r] = reduceByLn2(-clamp(x, -89, 20), x.getExponentBias() - 1);
+  // exp(r) is (p + r / 2) / (p - r / 2), and its division merges with the
+  // function's own. Half of 2^n is finite wherever exp(-x) is.
+  Term p = polynomial(r * r, kHalfCothF32);
+  Term below = fma(r, -0.5, p);
+  Term twiceAbove = fma(p, 2, r);
+  return below / fma(powerOfTwo(biased, x), twiceAbove, below);
+}
+
 Term exp2(Term x) {
   x = saturate(x);
   double magic = getRoundingMagic(x) + 2 * x.getExponentBias();

@@ -18,6 +18,8 @@ Term exp(Term x);
 Term exp(DoubleWord x);
 /// For `x` that is not above zero. Gives zero in place of the tiniest results.
 Term expOfNonpositive(Term x);
+/// Returns 1 / (1 + exp(-x)), for f32 only.
+Term logistic(Term x);
 Term exp2(Term x);
 Term expm1(Term x);
 Term sinh(Term x);

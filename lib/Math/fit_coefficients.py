@@ -142,6 +142,10 @@ def main() -> None:
     print(HEADER)
     table("ShortExp", "exp(r), for |r| <= ln(2) / 2.", mp.exp, r, {"F32": 5}, 1)
     table("Expm1", "expm1(r) / r, likewise.", lambda r: mp.expm1(r) / r, r, both(5, 11), 1)
+    half_coth = odd(lambda r: r * r / 2 * mp.coth(r / 2))
+    table(
+        "HalfCoth", "(r / 2) coth(r / 2) in r^2, likewise.", half_coth, (0, 0.1202), {"F32": 2}, 1
+    )
     comment = "(2 atanh(s) - 2 s - 2 s^3 / 3) / s^5 in s^2, for |s| <= 3 - sqrt(8)."
     table("Log", comment, log_remainder, (0, 0.0295), both(1, 6))
     table("Sinh", "sinh(x) / x in x^2, for |x| <= 1.", odd(mp.sinh), (0, 1), both(3, 7), 1)

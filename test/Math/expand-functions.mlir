@@ -19,6 +19,23 @@ func.func @nonpositive_exp(%x: vector<[4]xf32>) -> vector<[4]xf32> {
 
 // -----
 
+// The exponential's own division is the sigmoid's.
+// CHECK-LABEL: @sigmoid
+// CHECK:         arith.shli
+// CHECK-NEXT:    %[[SCALE:.*]] = arith.bitcast
+// CHECK-NEXT:    %[[SUM:.*]] = math.fma %[[SCALE]], %{{.*}}, %[[BELOW:.*]] : f32
+// CHECK-NEXT:    %[[Y:.*]] = arith.divf %[[BELOW]], %[[SUM]]
+// CHECK-NEXT:    return %[[Y]]
+func.func @sigmoid(%x: f32) -> f32 {
+  %one = arith.constant 1.0 : f32
+  %0 = math.exp %x : f32
+  %1 = arith.addf %one, %0 : f32
+  %2 = arith.divf %one, %1 : f32
+  return %2 : f32
+}
+
+// -----
+
 // CHECK-LABEL: @constant_exponent
 // CHECK:      %[[SQUARE:.*]] = arith.mulf %arg0, %arg0
 // CHECK-NEXT: %[[CUBE:.*]] = arith.mulf %[[SQUARE]], %arg0
