@@ -51,6 +51,16 @@ static Value getMask(ImplicitLocOpBuilder &b, Lanes lanes) {
                                 true));
 }
 
+/// Returns how many lanes are active, if those are a narrower vector. It needs
+/// no mask, which makes a store many times slower before AVX-512.
+static std::optional<int64_t> countNarrowerLanes(Lanes lanes) {
+  auto mask =
+      lanes.mask ? lanes.mask.getDefiningOp<vector::ConstantMaskOp>() : nullptr;
+  if (!mask || !llvm::has_single_bit<uint64_t>(mask.getMaskDimSizes().front()))
+    return std::nullopt;
+  return mask.getMaskDimSizes().front();
+}
+
 static Value gatherFrom(ImplicitLocOpBuilder &b, Value buffer, Value origin,
                         Value offsets, Lanes lanes) {
   Value stored = asStored(b, buffer);
@@ -99,6 +109,13 @@ Value ingot::loadStrided(ImplicitLocOpBuilder &b, Value buffer, Value position,
   Value loaded;
   if (stride == 0)
     loaded = memref::LoadOp::create(b, stored, position);
+  else if (std::optional<int64_t> count = countNarrowerLanes(lanes))
+    loaded = vector::InsertStridedSliceOp::create(
+        b,
+        vector::LoadOp::create(
+            b, VectorType::get(*count, getElementTypeOrSelf(type)), stored,
+            position),
+        buildZero(b, type), /*offsets=*/{0}, /*strides=*/{1});
   else if (lanes.mask)
     loaded = vector::MaskedLoadOp::create(b, type, stored, position, lanes.mask,
                                           buildPassThrough(b, type, lanes));
@@ -127,6 +144,10 @@ void ingot::storeStrided(ImplicitLocOpBuilder &b, Value value, Value buffer,
     Value offsets = buildRamp(b, stride, lanes);
     vector::ScatterOp::create(b, Type(), stored, position, offsets,
                               getMask(b, lanes), value);
+  } else if (std::optional<int64_t> count = countNarrowerLanes(lanes)) {
+    Value active = vector::ExtractStridedSliceOp::create(
+        b, value, /*offsets=*/{0}, /*sizes=*/{*count}, /*strides=*/{1});
+    vector::StoreOp::create(b, active, stored, position);
   } else if (lanes.mask) {
     vector::MaskedStoreOp::create(b, stored, position, lanes.mask, value);
   } else {
