@@ -61,12 +61,12 @@ bool ingot::canPackWeight(const Nest &nest, const Access &read,
   return elements <= op.getType().getNumElements();
 }
 
-/// Returns what `read` reads along `loops`, in panels of `width`. Fails only if
-/// the weight's data is missing.
+/// Returns what `read` reads along `loops`, in `panels` if those are given.
+/// Fails only if the weight's data is missing.
 static FailureOr<WeightAttr> getPackedWeight(const Nest &nest,
                                              const Access &read,
                                              ArrayRef<int64_t> loops,
-                                             int64_t width) {
+                                             PanelsAttr panels) {
   WeightAttr weight = read.source.getDefiningOp<WeightOp>().getValue();
   std::optional<Access> data = readData(nest, read, weight);
   // One loop may span axes that lie apart in the data, as a filter's taps and
@@ -89,8 +89,8 @@ static FailureOr<WeightAttr> getPackedWeight(const Nest &nest,
     strides.push_back(data->strides[loop].getFactor());
   }
   MLIRContext *context = weight.getContext();
-  auto type = RankedTensorType::get(shape, weight.getType().getElementType(),
-                                    PanelsAttr::get(context, width));
+  auto type =
+      RankedTensorType::get(shape, weight.getType().getElementType(), panels);
   return WeightAttr::get(context, type, weight.getData(),
                          data->offset.getStatic().value_or(0),
                          DenseI64ArrayAttr::get(context, strides));
@@ -119,7 +119,8 @@ static int64_t choosePanelWidth(const Nest &nest, ScheduleAttr schedule) {
 
 static LogicalResult packWeights(FusedOp fused) {
   ScheduleAttr schedule = fused.getScheduleAttr();
-  if (!schedule || schedule.getKind() != KernelKind::Contraction)
+  bool isWindow = schedule && schedule.getKind() == KernelKind::Window;
+  if (!isWindow && (!schedule || schedule.getKind() != KernelKind::Contraction))
     return success();
   std::optional<Nest> nest = Nest::ofKernel(*fused.getBody());
   int64_t vectorLoop = schedule.getVectorLoop();
@@ -136,9 +137,15 @@ static LogicalResult packWeights(FusedOp fused) {
     if (!argument || argument.getOwner() != generic.getBody() ||
         !canPackWeight(*nest, read, vectorLoop))
       continue;
+    // A window's filter is small, and only needs its lanes side by side.
+    if (isWindow && read.strides[vectorLoop] == 1)
+      continue;
+    PanelsAttr panels =
+        isWindow ? PanelsAttr()
+                 : PanelsAttr::get(b.getContext(),
+                                   choosePanelWidth(*nest, schedule));
     SmallVector<int64_t> loops = getPackedLoops(*nest, read, vectorLoop);
-    FailureOr<WeightAttr> packed =
-        getPackedWeight(*nest, read, loops, choosePanelWidth(*nest, schedule));
+    FailureOr<WeightAttr> packed = getPackedWeight(*nest, read, loops, panels);
     if (failed(packed))
       return failure();
     OpOperand *operand = generic.getMatchingOpOperand(argument);

@@ -15,6 +15,7 @@ ingot_library(Tile
   TileNorm.cpp
   TilePass.cpp
   TileRows.cpp
+  TileSlidingWindow.cpp
   TileSoftmax.cpp
   TileSplitNorm.cpp
   TileSplitSoftmax.cpp

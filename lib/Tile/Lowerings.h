@@ -15,6 +15,13 @@ void tileAssembly(KernelBuilder &b, const Assembly &assembly,
 /// Tiles a contraction or a window: a reduction with a result in each lane.
 void tileContraction(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
 
+/// If the rows of a window's register tile can share their inputs in registers,
+/// returns by how many taps the window moves from one row to the next.
+std::optional<int64_t> findSlidingPace(const Nest &nest, ScheduleAttr schedule,
+                                       const Target &target);
+void tileSlidingWindow(KernelBuilder &b, const Nest &nest,
+                       ScheduleAttr schedule, int64_t pace);
+
 /// Tiles a softmax, a norm, or a reduction across the lanes.
 void tileRows(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
 

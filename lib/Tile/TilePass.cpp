@@ -74,6 +74,8 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
       tileRows(b, *nest, schedule);
     else if (schedule.getKind() == KernelKind::Attention)
       tileAttention(b, *nest, schedule);
+    else if (auto pace = findSlidingPace(*nest, schedule, *target))
+      tileSlidingWindow(b, *nest, schedule, *pace);
     else
       tileContraction(b, *nest, schedule);
     loadFromBuffers(kernel, buffers);

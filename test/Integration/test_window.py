@@ -70,6 +70,21 @@ def test_depthwise_convolutions(harness):
     harness.check_tuned(g)
 
 
+def test_windows_that_slide_through_registers(harness):
+    """Each leaves a narrower vector of channels, and has its filter as ONNX stores it."""
+    g = Graph()
+    for label, (image, kernel, window) in {
+        "5x5": ((1, 6, 23, 20), (5, 5), Window(pad=(2, 2, 2, 2))),
+        "5x5, stride 2": ((2, 7, 33, 10), (5, 5), Window((2, 2), (1, 1, 2, 2))),
+        "7x7 over less than itself": ((1, 3, 5, 36), (7, 7), Window(pad=(3, 3, 3, 3))),
+        "stride of two dilations": ((1, 5, 31, 4), (2, 4), Window((1, 4), (0, 0, 4, 3), (1, 2))),
+        "rows of only padding": ((1, 4, 6, 16), (1, 2), Window(pad=(1, 0, 4, 3))),
+    }.items():
+        weight = transpose(g.weight(image[3], 1, *kernel), 2, 3, 0, 1)
+        g.output(label, depthwise_conv2d(g.random(*image), weight, g.weight(image[3]), window))
+    harness.check_tuned(g)
+
+
 def test_depthwise_multiplier(harness):
     g = Graph()
     g.output("y", depthwise_conv2d(g.random(2, 5, 7, 9), g.weight(3, 3, 9, 3), g.weight(27), SAME))

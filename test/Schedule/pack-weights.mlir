@@ -93,3 +93,28 @@ func.func @merged_axes(%x: tensor<5x4xf32>) -> tensor<5x2xf32> {
   } : tensor<5x2xf32>
   return %y : tensor<5x2xf32>
 }
+
+// -----
+
+// A window's filter gets its channels last, and no panels.
+// CHECK-LABEL: @window
+// CHECK: %[[FILTER:.*]] = ingot.weight <type = tensor<2x3xf32>, data = dense<{{.*}}> : tensor<3x2xf32>, strides = [1, 2]>
+// CHECK: linalg.generic {{.*}} ins(%arg0, %[[FILTER]] :
+func.func @window(%x: tensor<6x3xf32>) -> tensor<5x3xf32> {
+  %zero = arith.constant 0.0 : f32
+  %w = ingot.weight <type = tensor<3x2xf32>, data = dense<[[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]> : tensor<3x2xf32>>
+  %y = ingot.fused schedule <kind = window, vector_loop = 1, lanes = 4, row_loop = 0, rows = 5, task_rows = 5, task_columns = 4> {
+    %empty = tensor.empty() : tensor<5x3xf32>
+    %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<5x3xf32>) -> tensor<5x3xf32>
+    %0 = linalg.generic {indexing_maps = [affine_map<(w, c, k) -> (w + k, c)>, affine_map<(w, c, k) -> (c, k)>, affine_map<(w, c, k) -> (w, c)>],
+                         iterator_types = ["parallel", "parallel", "reduction"]}
+        ins(%x, %w : tensor<6x3xf32>, tensor<3x2xf32>) outs(%start : tensor<5x3xf32>) {
+    ^bb0(%a: f32, %b: f32, %sum: f32):
+      %product = arith.mulf %a, %b : f32
+      %updated = arith.addf %sum, %product : f32
+      linalg.yield %updated : f32
+    } -> tensor<5x3xf32>
+    ingot.yield %0 : tensor<5x3xf32>
+  } : tensor<5x3xf32>
+  return %y : tensor<5x3xf32>
+}

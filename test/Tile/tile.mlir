@@ -36,6 +36,7 @@ func.func private @contraction(%x: tensor<11x32xf32>, %w: tensor<32x21xf32, #ing
 
 // A window of 3 over 8 pixels, padded by 1. The first tile's first step has only
 // three rows, and so has the second tile's last. No padded copy is made.
+// This tile is too wide to keep its taps in registers.
 // CHECK-LABEL: @padded_window(
 // CHECK-SAME: %[[X:[a-z0-9]*]]: memref<?xf32>,
 // CHECK-NOT: memref.alloc(
@@ -44,6 +45,42 @@ func.func private @contraction(%x: tensor<11x32xf32>, %w: tensor<32x21xf32, #ing
 // CHECK: memref.reinterpret_cast %[[X]] to offset: [24], sizes: [4, 8, 2], strides: [8, 1, 8]
 // CHECK: memref.reinterpret_cast %[[X]] to offset: [40], sizes: [3, 8], strides: [8, 1]
 func.func private @padded_window(%x: tensor<8x8xf32>) -> tensor<8x8xf32>
+    attributes {ingot.kernel = #ingot.schedule<kind = window, vector_loop = 1, lanes = 2, vectors = 4, row_loop = 0, rows = 4,
+                                               task_rows = 8, task_columns = 8>} {
+  %zero = arith.constant 0.0 : f32
+  %padded = tensor.pad %x low[1, 0] high[1, 0] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %zero : f32
+  } : tensor<8x8xf32> to tensor<10x8xf32>
+  %window = tensor.empty() : tensor<3xf32>
+  %empty = tensor.empty() : tensor<8x8xf32>
+  %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<8x8xf32>) -> tensor<8x8xf32>
+  %0 = linalg.generic {indexing_maps = [affine_map<(w, c, k) -> (w + k, c)>, affine_map<(w, c, k) -> (k)>, affine_map<(w, c, k) -> (w, c)>],
+                       iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%padded, %window : tensor<10x8xf32>, tensor<3xf32>) outs(%start : tensor<8x8xf32>) {
+  ^bb0(%element: f32, %unused: f32, %sum: f32):
+    %updated = arith.addf %sum, %element : f32
+    linalg.yield %updated : f32
+  } -> tensor<8x8xf32>
+  return %0 : tensor<8x8xf32>
+}
+
+// -----
+
+// A narrower tile goes input by input, and adds each to the rows that see it.
+// CHECK-LABEL: @sliding_window(
+// CHECK-SAME: %[[X:[a-z0-9]*]]: memref<?xf32>,
+// CHECK: memref.reinterpret_cast %[[X]] to offset: [0], sizes: [8], strides: [1]
+// CHECK-NEXT: memref.reinterpret_cast {{.*}} to offset: [0], sizes: [2, 8]
+// CHECK: memref.reinterpret_cast %[[X]] to offset: [8], sizes: [8], strides: [1]
+// CHECK-NEXT: memref.reinterpret_cast {{.*}} to offset: [0], sizes: [3, 8]
+// CHECK: memref.reinterpret_cast %[[X]] to offset: [16], sizes: [8], strides: [1]
+// CHECK-NEXT: memref.reinterpret_cast {{.*}} to offset: [8], sizes: [3, 8]
+// CHECK: memref.reinterpret_cast %[[X]] to offset: [24], sizes: [8], strides: [1]
+// CHECK-NEXT: memref.reinterpret_cast {{.*}} to offset: [16], sizes: [2, 8]
+// CHECK: memref.reinterpret_cast %[[X]] to offset: [32], sizes: [8], strides: [1]
+// CHECK-NEXT: memref.reinterpret_cast {{.*}} to offset: [24], sizes: [8]
+func.func private @sliding_window(%x: tensor<8x8xf32>) -> tensor<8x8xf32>
     attributes {ingot.kernel = #ingot.schedule<kind = window, vector_loop = 1, lanes = 8, row_loop = 0, rows = 4,
                                                task_rows = 8, task_columns = 8>} {
   %zero = arith.constant 0.0 : f32

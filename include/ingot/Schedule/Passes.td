@@ -22,7 +22,8 @@ def PackWeightsPass : Pass<"ingot-pack-weights", "::mlir::func::FuncOp"> {
     A weight that a scheduled contraction loads as vectors is replaced by one
     with the `#ingot.panels` encoding, so that the inner loop reads consecutive
     addresses. No bytes move until the output is written, unless strides cannot say
-    the order in which the contraction reads them.
+    the order in which the contraction reads them. A window's filter is only
+    transposed, so that the lanes of a vector lie side by side.
 
     If the weight is the transpose of a table that is otherwise only looked up by
     rows, as tied embeddings are, the lookups read the panels too, through a view
