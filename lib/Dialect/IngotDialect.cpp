@@ -47,9 +47,11 @@ void IngotDialect::registerAttributes() {
 }
 
 LogicalResult PanelsAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                                 int64_t width) {
+                                 int64_t width, int64_t group) {
   if (width < 1)
     return emitError() << "expected a positive width, found " << width;
+  if (group < 1)
+    return emitError() << "expected a positive group, found " << group;
   return success();
 }
 
@@ -92,15 +94,17 @@ InterfaceAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
-LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                                   KernelKind kind, int64_t vectorLoop,
-                                   int64_t lanes, int64_t vectors,
-                                   int64_t rowLoop, int64_t rows,
-                                   int64_t unroll, int64_t taskRows,
-                                   int64_t taskColumns, bool byColumns,
-                                   bool pack, bool prefetch, int64_t threads) {
-  if (std::min({lanes, vectors, rows, unroll, taskRows, taskColumns, threads}) <
-      1)
+LogicalResult
+ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                     KernelKind kind, int64_t vectorLoop, int64_t lanes,
+                     int64_t vectors, int64_t rowLoop, int64_t rows,
+                     int64_t unroll, int64_t taskRows, int64_t taskColumns,
+                     bool byColumns, bool pack, bool prefetch, int64_t threads,
+                     int64_t group, int64_t panelWidth, int64_t taskDepth,
+                     int64_t patchHeight, int64_t patchWidth) {
+  if (std::min({lanes, vectors, rows, unroll, taskRows, taskColumns, threads,
+                group, patchHeight, patchWidth}) < 1 ||
+      std::min(panelWidth, taskDepth) < 0)
     return emitError() << "expected positive tile and task sizes";
   if (rowLoop >= 0 && rowLoop == vectorLoop)
     return emitError() << "expected two different loops, found " << rowLoop
@@ -111,8 +115,9 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 LogicalResult VectorAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  int64_t loop, int64_t lanes, int64_t vectors,
                                  int64_t unroll, int64_t interleave,
-                                 int64_t block) {
-  if (std::min({lanes, vectors, unroll, interleave}) < 1 || loop < 0 ||
+                                 int64_t block, int64_t group, bool prefetch,
+                                 bool spread) {
+  if (std::min({lanes, vectors, unroll, interleave, group}) < 1 || loop < 0 ||
       block < 0)
     return emitError() << "expected positive counts";
   if (unroll % interleave != 0)

@@ -217,9 +217,10 @@ static void spreadLoops(func::FuncOp kernel, ArrayRef<DispatchOp> dispatches,
                        : Value());
   getIngotDialect(b.getContext())
       .getKernelAttrHelper()
-      .setAttr(kernel, ScheduleAttr::get(b.getContext(), KernelKind::Generic,
-                                         -1, 1, 1, -1, 1, 1, 1, 1, false, false,
-                                         false, kGenericThreads));
+      .setAttr(kernel,
+               ScheduleAttr::get(b.getContext(), KernelKind::Generic, -1, 1, 1,
+                                 -1, 1, 1, 1, 1, false, false, false,
+                                 kGenericThreads, 1, 0, 0, 1, 1));
 }
 
 namespace {

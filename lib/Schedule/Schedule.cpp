@@ -101,7 +101,8 @@ struct SchedulePass : ingot::impl::SchedulePassBase<SchedulePass> {
       fused.setScheduleAttr(ScheduleAttr::get(
           &getContext(), s.kind, s.vectorLoop, s.lanes, s.vectors, s.rowLoop,
           s.rows, s.unroll, s.taskRows, s.taskColumns, s.byColumns, s.pack,
-          s.prefetch, s.threads));
+          s.prefetch, s.threads, s.group, s.panelWidth, s.taskDepth,
+          s.patchHeight, s.patchWidth));
     });
   }
 };

@@ -168,6 +168,26 @@ static void chooseTasks(const Nest &nest, ArrayRef<Access> operands,
     s.taskRows *= 2;
 }
 
+/// Returns whether a contraction gains by asking early for its result's lines,
+/// or for its `weights`, if it has any.
+static bool waitsForMemory(const Nest &nest, const Access *weights,
+                           const Target &target) {
+  // Prefetches are an extension of RISC-V, which few cores have.
+  if (target.isRISCV() ||
+      product(nest.getExtents(nest.getLoops(Role::Reduction))).estimate() <
+          kStepsToHideAMiss)
+    return false;
+  if (weights &&
+      product(getShape(weights->source)).getFactor() *
+              getElementBytes(getElementTypeOrSelf(weights->source)) >
+          target.l1Bytes)
+    return true;
+  // A result this large does not stay in L2 beside the weights.
+  return product(nest.getExtents(nest.getResultLoops())).getFactor() *
+             getElementBytes(nest.init.getType()) >=
+         target.l2Bytes / 4;
+}
+
 Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
   Schedule s{KernelKind::Window, nest.getInnermostLoop()};
   SmallVector<Access> operands = getVectorOperands(nest, s.vectorLoop);
@@ -203,16 +223,8 @@ Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
     s.pack = !isPacked && reuseLoop >= 0 &&
              (gathers || nest.loops[reuseLoop].extent.estimate() >=
                              kTilesToPayForPacking * s.rows);
-    // A result this large does not stay in L2 beside the weights.
-    int64_t resultBytes =
-        product(nest.getExtents(nest.getResultLoops())).getFactor() *
-        getElementBytes(nest.init.getType());
-    // Prefetches are an extension of RISC-V, which few cores have.
     s.prefetch =
-        !target.isRISCV() && reuseLoop >= 0 &&
-        resultBytes >= target.l2Bytes / 4 &&
-        product(nest.getExtents(nest.getLoops(Role::Reduction))).estimate() >=
-            kStepsToHideAMiss;
+        waitsForMemory(nest, isPacked ? &operands.front() : nullptr, target);
   }
   chooseTasks(nest, operands, target, s);
   return s;

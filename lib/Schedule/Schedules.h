@@ -27,6 +27,11 @@ struct Schedule {
   bool pack = false;
   bool prefetch = false;
   int64_t threads = 1;
+  int64_t group = 1;
+  int64_t panelWidth = 0;
+  int64_t taskDepth = 0;
+  int64_t patchHeight = 1;
+  int64_t patchWidth = 1;
 };
 
 /// Returns how many times over a scalable vector most likely has its lanes.

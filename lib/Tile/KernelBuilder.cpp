@@ -14,6 +14,10 @@ using namespace mlir::ingot;
 /// A larger square would not stay in registers while it is transposed.
 static constexpr int64_t kMaxTransposedLanes = 8;
 
+/// A loop of a few possible lengths is unrolled if one of them has this many
+/// turns.
+static constexpr int64_t kTurnsToUnroll = 8;
+
 static Extent countElements(ArrayRef<Axis> axes) {
   Extent count = 1;
   for (const Axis &axis : axes)
@@ -114,7 +118,9 @@ static VectorAttr getVectorAttr(MLIRContext *context, const Tile &tile,
     // A loop of two turns and a remainder is more code than no loop.
     if (*steps < 3 * plan.unroll)
       plan.unroll = llvm::alignTo(*steps, plan.interleave);
-  } else if (!innermost->choices.empty()) {
+  } else if (!innermost->choices.empty() &&
+             *llvm::max_element(innermost->choices) <
+                 kTurnsToUnroll * plan.unroll) {
     plan.unroll = plan.interleave = 1;
   }
   // The row of a softmax down columns lies outside the vector loop.
@@ -126,7 +132,8 @@ static VectorAttr getVectorAttr(MLIRContext *context, const Tile &tile,
   return VectorAttr::get(context, llvm::find(loops, plan.loop) - loops.begin(),
                          plan.lanes, plan.vectors, plan.unroll, plan.interleave,
                          plan.blocksSums && innermost->reduces && isLong ? block
-                                                                         : 0);
+                                                                         : 0,
+                         plan.group, plan.prefetch, plan.spread);
 }
 
 void KernelBuilder::addGeneric(const Tile &original, VectorPlan plan,

@@ -40,6 +40,9 @@ struct VectorPlan {
   /// How many terms a block has in each lane. An f32 sum of 4096 is usually
   /// good to about 1e-6.
   int64_t blockTerms = 4096;
+  int64_t group = 1;
+  bool prefetch = false;
+  bool spread = false;
 };
 
 /// Builds the body of a kernel on buffers: its tasks, its loops over tiles, its

@@ -3,15 +3,13 @@
 #include "Prefetch.h"
 
 #include "ingot/Dialect/Weights.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
 
 static constexpr int64_t kCacheLineBytes = 64;
-
-/// A core has about this many misses in flight, and more would stall the tile.
-static constexpr int64_t kMaxPrefetchedLines = 16;
 
 static int64_t countElementsInLine(Value tensor) {
   return kCacheLineBytes / getElementBytes(getElementTypeOrSelf(tensor));
@@ -36,30 +34,58 @@ void ingot::prefetchTail(KernelBuilder &b, const Nest &nest,
   }
 }
 
-void ingot::prefetchWeights(KernelBuilder &b, const Nest &nest,
-                            ScheduleAttr schedule, const Tile &tile) {
-  int64_t rows = schedule.getRowLoop();
-  int64_t columns = schedule.getVectorLoop();
-  std::optional<int64_t> height = nest.loops[rows].extent.getStatic();
-  for (const auto &[scalar, read] : nest.head.reads) {
-    auto type =
-        read.source ? cast<RankedTensorType>(read.source.getType()) : nullptr;
-    if (!height || !type || !type.getEncoding())
+/// Returns `ceil(total / parts)`.
+static Extent getShare(KernelBuilder &b, int64_t total, const Extent &parts) {
+  return Extent::of(b.createOrFold<arith::CeilDivUIOp>(
+      arith::ConstantIndexOp::create(b, total),
+      parts.buildValue(b, b.getLoc())));
+}
+
+/// Returns how far it is from a panel of `weights` to the same panel of the
+/// next block.
+static Extent getBlockDistance(const Nest &nest, ScheduleAttr schedule,
+                               const Access &weights) {
+  auto type = cast<RankedTensorType>(weights.source.getType());
+  int64_t columns = type.getShape().back();
+  if (schedule.getTaskColumns() < columns && schedule.getByColumns())
+    return type.getNumElements() / columns * schedule.getTaskColumns();
+  // Each head of a projection has weights of its own.
+  for (int64_t loop : llvm::reverse(nest.getLoops(Role::Parallel)))
+    if (loop != schedule.getVectorLoop() && weights.variesAlong(loop))
+      return weights.strides[loop];
+  return type.getNumElements();
+}
+
+Access ingot::getWeightsAhead(KernelBuilder &b, const Nest &nest,
+                              ScheduleAttr schedule, const Tile &tile,
+                              const Access &weights) {
+  int64_t width = schedule.getLanes() * schedule.getVectors();
+  Access ahead{weights.source, weights.offset, Shape(nest.getNumLoops(), 0)};
+  ahead.offset += getBlockDistance(nest, schedule, weights);
+
+  // All the rows that read a panel fetch equal parts of the next, in order.
+  Offset earlierRows;
+  Extent rows = 1;
+  for (int64_t loop : llvm::reverse(nest.getLoops(Role::Parallel))) {
+    ahead.offset += tile[loop].start * weights.strides[loop];
+    if (weights.variesAlong(loop))
       continue;
-    int64_t depth = type.getNumElements() / type.getShape().back();
-    int64_t perRow = llvm::divideCeil(
-        depth * schedule.getLanes() * schedule.getVectors(), *height);
-    int64_t line = countElementsInLine(read.source);
-    int64_t lines =
-        llvm::divideCeil(perRow * tile[rows].extent.getFactor(), line);
-    if (lines > kMaxPrefetchedLines)
-      continue;
-    Offset position = tile[columns].start;
-    position += schedule.getByColumns() ? schedule.getTaskColumns()
-                                        : nest.loops[columns].extent;
-    position = position * depth;
-    position += tile[rows].start * perRow;
-    for (int64_t index = 0; index < lines; ++index, position += line)
-      b.addPrefetch(read.source, position);
+    earlierRows += tile[loop].start * rows;
+    rows = rows * nest.loops[loop].extent;
   }
+  SmallVector<int64_t> reductions = nest.getLoops(Role::Reduction);
+  int64_t steps = product(nest.getExtents(reductions)).getFactor();
+  ahead.offset += earlierRows * getShare(b, steps * width, rows);
+
+  // A turn fetches one line, so very few rows leave some of their parts out.
+  int64_t height = tile[schedule.getRowLoop()].extent.getFactor();
+  Extent pace = Extent::of(b.createOrFold<arith::MinUIOp>(
+      getShare(b, width * height, rows).buildValue(b, b.getLoc()),
+      arith::ConstantIndexOp::create(b, countElementsInLine(weights.source) /
+                                            schedule.getUnroll())));
+  for (int64_t loop : llvm::reverse(reductions)) {
+    ahead.strides[loop] = pace;
+    pace = pace * nest.loops[loop].extent;
+  }
+  return ahead;
 }

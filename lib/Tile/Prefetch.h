@@ -13,11 +13,13 @@ namespace mlir::ingot {
 void prefetchTail(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule,
                   const Tile &tile);
 
-/// Fetches a register tile's share of the next block of packed weights, so that
-/// the first rows to meet it do not wait for memory. Weights lie in order of
-/// use, so the block after the last is the next kernel's.
-void prefetchWeights(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule,
-                     const Tile &tile);
+/// Returns what a register tile should fetch as it steps through a panel of
+/// `weights`: its share of the next block, so that the first rows to meet that
+/// do not wait for memory. Weights lie in order of use, so the block after the
+/// last is the next kernel's.
+Access getWeightsAhead(KernelBuilder &b, const Nest &nest,
+                       ScheduleAttr schedule, const Tile &tile,
+                       const Access &weights);
 
 } // namespace mlir::ingot
 

@@ -20,6 +20,10 @@ using namespace mlir::ingot;
 /// accumulators.
 static constexpr int64_t kMaxInterleave = 4;
 
+/// So few rows use weights faster than memory brings them, however early they
+/// are asked for.
+static constexpr int64_t kRowsAtBandwidth = 3;
+
 namespace {
 class ContractionTiler {
 public:
@@ -37,6 +41,8 @@ private:
   Access getPanel(size_t index, const Tile &tile) const;
   void readPackedWeights();
   void packOperands(const Tile &task);
+  void hideMemory(const Tile &tile, VectorPlan &steps,
+                  SmallVectorImpl<Access> &inputs);
   void buildRegisterTile(const Tile &panel, const Tile &tile);
   void buildTail(const Tile &tile, VectorPlan plan, const Access &sums);
 
@@ -134,12 +140,27 @@ void ContractionTiler::buildTail(const Tile &tile, VectorPlan plan,
   b.addTail(nest, tile, plan, /*isRegisterTile=*/false, parked, getSum);
 }
 
+/// Keeps `tile` from waiting for packed weights among its `inputs`.
+void ContractionTiler::hideMemory(const Tile &tile, VectorPlan &steps,
+                                  SmallVectorImpl<Access> &inputs) {
+  const Access *weights = llvm::find_if(inputs, [](const Access &input) {
+    auto type = input.source
+                    ? dyn_cast<RankedTensorType>(input.source.getType())
+                    : nullptr;
+    return type && type.getEncoding();
+  });
+  if (weights == inputs.end())
+    return;
+  steps.spread = rows < 0 || tile[rows].extent.getFactor() <= kRowsAtBandwidth;
+  steps.prefetch = !steps.spread;
+  if (steps.prefetch)
+    inputs.push_back(getWeightsAhead(b, nest, schedule, tile, *weights));
+}
+
 /// `tile` is all of `panel`, or one strip of it.
 void ContractionTiler::buildRegisterTile(const Tile &panel, const Tile &tile) {
-  if (schedule.getPrefetch() && rows >= 0) {
+  if (schedule.getPrefetch() && rows >= 0)
     prefetchTail(b, nest, schedule, tile);
-    prefetchWeights(b, nest, schedule, tile);
-  }
   int64_t lanes = schedule.getLanes();
   std::optional<int64_t> count = tile[columns].extent.getStatic();
   int64_t room = count ? llvm::alignTo(*count, lanes) : width;
@@ -180,11 +201,14 @@ void ContractionTiler::buildRegisterTile(const Tile &panel, const Tile &tile) {
         combiner->isFloatSum() && (schedule.getKind() == KernelKind::Window ||
                                    nest.loops.back().extent.isStatic());
   }
+  if (schedule.getPrefetch())
+    hideMemory(tile, steps, inputs);
   for (const Tile &box : skipPaddedRows(nest, rows, isPadded ? padded : tile))
     b.addGeneric(box, steps, inputs, sums, [&](ValueRange elements) {
       IRMapping mapping;
       mapping.map(nest.headArgument, elements.back());
-      return nest.head.build(b, elements.drop_back(), nest.headResult, mapping);
+      return nest.head.build(b, elements.take_front(reads.size()),
+                             nest.headResult, mapping);
     });
 
   plan.vectors = count ? plan.vectors : 1;

@@ -8,6 +8,31 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
+static SmallVector<Value> buildUnrolledLoop(ImplicitLocOpBuilder &b,
+                                            const Offset &start,
+                                            const Extent &extent,
+                                            int64_t unroll, ValueRange carried,
+                                            StripBody body) {
+  return buildStripLoop(b, start, extent, 1, unroll, carried, body);
+}
+
+/// The same, but each step of a turn walks a part of the range of its own.
+static SmallVector<Value> buildSpreadLoop(ImplicitLocOpBuilder &b,
+                                          const Offset &start,
+                                          const Extent &extent, int64_t unroll,
+                                          ValueRange carried, StripBody body) {
+  std::optional<Extent> part = extent.divide(unroll);
+  if (!part)
+    return buildUnrolledLoop(b, start, extent, unroll, carried, body);
+  return buildUnrolledLoop(b, start, *part, 1, carried,
+                           [&](ArrayRef<Strip> first, ValueRange values) {
+                             SmallVector<Strip> steps(unroll, first.front());
+                             for (int64_t index : llvm::seq(unroll))
+                               steps[index].start += *part * index;
+                             return body(steps, values);
+                           });
+}
+
 /// Returns whether each step multiplies a column of scalars by a row of
 /// vectors.
 bool TileVectorizer::isOuterProduct() const {
@@ -55,15 +80,18 @@ SmallVector<Value> TileVectorizer::buildInnermost(ArrayRef<Point> points,
         if (reducesLanes())
           point.lanes = strip.lanes;
       }
+      if (plan.getPrefetch() && index == 0)
+        prefetch(operands[op.getNumDpsInputs() - 1], moved.front());
       auto set =
           MutableArrayRef(sets).slice(index % getNumSets() * setSize, setSize);
       llvm::copy(buildStep(moved, set), set.begin());
     }
     return sets;
   };
-  return reducesLanes() ? buildVectorLoop(start, extent, partial, buildSteps)
-                        : buildStripLoop(b, start, extent, 1, plan.getUnroll(),
-                                         partial, buildSteps);
+  if (reducesLanes())
+    return buildVectorLoop(start, extent, partial, buildSteps);
+  return (plan.getSpread() ? buildSpreadLoop : buildUnrolledLoop)(
+      b, start, extent, plan.getUnroll(), partial, buildSteps);
 }
 
 /// Runs the innermost reduction loop in blocks that each start from the

@@ -16,6 +16,9 @@ LogicalResult TileVectorizer::analyze() {
   if (Operation *scalarOp = findUnvectorizableOp(*op.getBody()))
     return scalarOp->emitOpError("cannot be vectorized");
 
+  if (plan.getPrefetch() && op.getNumDpsInputs() == 0)
+    return op.emitOpError("expected an input to prefetch");
+
   extents.resize(op.getNumLoops());
   for (OpOperand &operand : op->getOpOperands()) {
     auto tile = operand.get().getDefiningOp<memref::ReinterpretCastOp>();
@@ -121,6 +124,12 @@ SmallVector<Value> TileVectorizer::loadTransposed(const View &operand,
 Value TileVectorizer::load(const View &operand, const Point &point) {
   return loadStrided(b, operand.source, getPosition(operand, point),
                      operand.strides[plan.getLoop()], point.lanes);
+}
+
+void TileVectorizer::prefetch(const View &operand, const Point &point) {
+  memref::PrefetchOp::create(b, operand.source, getPosition(operand, point),
+                             /*isWrite=*/false, /*localityHint=*/1,
+                             /*isDataCache=*/true);
 }
 
 void TileVectorizer::store(Value value, const View &operand,

@@ -42,6 +42,7 @@ private:
                                     ArrayRef<Point> points);
   SmallVector<SmallVector<Value>> loadAhead(ArrayRef<Point> points);
   Value load(const View &operand, const Point &point);
+  void prefetch(const View &operand, const Point &point);
   void store(Value value, const View &operand, const Point &point);
   SmallVector<Value> buildStep(ArrayRef<Point> points, ValueRange partial);
   SmallVector<Value> buildVectorLoop(const Offset &start, const Extent &extent,

@@ -38,13 +38,18 @@ def Ingot_PanelsAttr : Ingot_Attr<"Panels", "panels"> {
     As the encoding of a tensor type, says that the last axis is cut into
     panels of `width` elements, and that the panel's index is outermost: a
     `KxN` tensor is stored as `[ceil(N / width)][K][width]`. Zeros fill the last
-    panel.
+    panel. With a `group`, so many neighbours along the axis before the last lie
+    together, for an instruction that takes them at once:
+    `[ceil(N / width)][ceil(K / group)][width][group]`.
 
     ```mlir
     tensor<512x128xf32, #ingot.panels<width = 16>>
     ```
   }];
-  let parameters = (ins "int64_t":$width);
+  let parameters = (ins "int64_t":$width, Ingot_Int<1>:$group);
+  let builders = [AttrBuilder<(ins "int64_t":$width), [{
+    return $_get($_ctxt, width, 1);
+  }]>];
   let genVerifyDecl = 1;
 }
 
@@ -130,7 +135,8 @@ def Ingot_KernelKind : I32Enum<"KernelKind", "the lowering of a kernel", [
     I32EnumCase<"Window", 4, "window">,
     I32EnumCase<"Row", 5, "row">,
     I32EnumCase<"Attention", 6, "attention">,
-    I32EnumCase<"Batch", 7, "batch">]> {
+    I32EnumCase<"Batch", 7, "batch">,
+    I32EnumCase<"Winograd", 8, "winograd">]> {
   let cppNamespace = "::mlir::ingot";
 }
 
@@ -147,6 +153,14 @@ def Ingot_ScheduleAttr : Ingot_Attr<"Schedule", "schedule"> {
     their rows. With `pack`, a task first copies the operand that it reads by
     vectors into scratch. With `prefetch`, each tile fetches the lines of its
     results, and a share of the weights that come next.
+
+    One instruction takes `group` terms of a sum for each lane. Weights are
+    packed in panels of `panel_width` columns, a multiple of the tile's width; 0
+    means that width.
+
+    A `winograd` kernel computes patches of `patch_height` by `patch_width`
+    results. Its rows are those patches, and it transforms `task_depth` channels
+    of the filter at a time.
 
     On a GPU a task is a block of `threads` threads, each with a register tile of
     its own, and a vector is what a thread moves in one access.
@@ -165,10 +179,12 @@ def Ingot_ScheduleAttr : Ingot_Attr<"Schedule", "schedule"> {
                         DefaultValuedParameter<"bool", "false">:$by_columns,
                         DefaultValuedParameter<"bool", "false">:$pack,
                         DefaultValuedParameter<"bool", "false">:$prefetch,
-                        Ingot_Int<1>:$threads);
+                        Ingot_Int<1>:$threads, Ingot_Int<1>:$group,
+                        Ingot_Int<0>:$panel_width, Ingot_Int<0>:$task_depth,
+                        Ingot_Int<1>:$patch_height, Ingot_Int<1>:$patch_width);
   let builders = [AttrBuilder<(ins "KernelKind":$kind), [{
     return $_get($_ctxt, kind, -1, 1, 1, -1, 1, 1, 1, 1, false, false, false,
-                 1);
+                 1, 1, 0, 0, 1, 1);
   }]>];
   let genVerifyDecl = 1;
 }
@@ -180,7 +196,12 @@ def Ingot_VectorAttr : Ingot_Attr<"Vector", "vector"> {
     other parallel loop is unrolled. The innermost reduction loop is unrolled
     `unroll` times, over `interleave` independent sets of accumulators. If `block`
     is not 0, its sums start afresh after so many iterations and are then added
-    up, which bounds the rounding error of a long sum.
+    up, which bounds the rounding error of a long sum. One instruction takes
+    `group` steps.
+
+    With `prefetch`, the last input is not read, but its line is fetched once a
+    turn. With `spread`, the steps of a turn come from parts of the loop that
+    are far apart, so that memory serves several streams at once.
 
     ```mlir
     #ingot.vector<loop = 1, lanes = 8, vectors = 2, unroll = 4>
@@ -188,7 +209,10 @@ def Ingot_VectorAttr : Ingot_Attr<"Vector", "vector"> {
   }];
   let parameters = (ins "int64_t":$loop, "int64_t":$lanes,
                         Ingot_Int<1>:$vectors, Ingot_Int<1>:$unroll,
-                        Ingot_Int<1>:$interleave, Ingot_Int<0>:$block);
+                        Ingot_Int<1>:$interleave, Ingot_Int<0>:$block,
+                        Ingot_Int<1>:$group,
+                        DefaultValuedParameter<"bool", "false">:$prefetch,
+                        DefaultValuedParameter<"bool", "false">:$spread);
   let genVerifyDecl = 1;
 }
 

@@ -31,7 +31,9 @@ def Ingot_Dialect : Dialect {
     "::mlir::ingot::VectorAttr":$vector,
     // On a `math.exp` whose operand is never above zero, and whose result may
     // be flushed to zero where it would be subnormal.
-    "::mlir::UnitAttr":$nonpositive
+    "::mlir::UnitAttr":$nonpositive,
+    // On the `arith.mulf` of a convolution that must be summed term by term.
+    "::mlir::UnitAttr":$direct
   );
 
   let extraClassDeclaration = [{

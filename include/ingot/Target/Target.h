@@ -24,6 +24,16 @@ struct TargetChoice {
   }
 };
 
+/// How many products of narrow integers one instruction sums into a 32-bit
+/// lane.
+enum class DotProduct : uint8_t {
+  None,
+  /// Two of 16 bits, as `pmaddwd` does.
+  Pairs,
+  /// Four of 8 bits as well, as VNNI does.
+  Quads,
+};
+
 /// All that the schedules and the code generator know about a processor.
 struct Target {
   /// The name that `--target` takes.
@@ -68,6 +78,7 @@ struct Target {
   int64_t vectorFloatBits = 64;
   /// Whether vector instructions convert between f16 and f32.
   bool convertsHalves = true;
+  DotProduct dotProduct = DotProduct::None;
 
   /// Vector multiply-adds and vector loads that can start in one cycle.
   int64_t multiplyAddPorts = 1;
@@ -77,6 +88,9 @@ struct Target {
   /// The data caches of one core.
   int64_t l1Bytes = 0;
   int64_t l2Bytes = 0;
+  /// If not 0, the columns in a panel of weights that another level of a fleet
+  /// reads too. The width of a register tile should divide it.
+  int64_t sharedPanelWidth = 0;
 
   bool isRISCV() const { return !march.empty(); }
   bool isGpu() const { return !gpuArch.empty(); }
