@@ -1,5 +1,7 @@
 ingot_library(Analysis
   Combiner.cpp
   Extent.cpp
+  InputDependence.cpp
+  NodeNames.cpp
   View.cpp
   LINK IngotDialect)

@@ -3,9 +3,9 @@
 #include "ingot/Emulator/EmulatedModel.h"
 
 #include "GuestAllocator.h"
-#include "GuestDescriptor.h"
 #include "GuestExecutor.h"
 #include "GuestLibrary.h"
+#include "ingot/Emulator/GuestDescriptor.h"
 #include "ingot/Runtime/Tensor.h"
 #include "llvm/ADT/STLExtras.h"
 

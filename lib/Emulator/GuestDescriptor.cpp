@@ -1,14 +1,16 @@
 //===- GuestDescriptor.cpp - A guest's descriptor, for the host -----------===//
 
-#include "GuestDescriptor.h"
+#include "ingot/Emulator/GuestDescriptor.h"
 
 #include "llvm/Support/MathExtras.h"
+
+#include <utility>
 
 using namespace mlir::ingot;
 
 namespace {
-/// Reads the members of a struct of Abi.h in order. On RISC-V each is aligned
-/// to its size.
+/// Reads the members of a struct of Abi.h in order. On every target each is
+/// aligned to its size.
 struct MemberReader {
   uint64_t read(unsigned bytes) {
     address = llvm::alignTo(address, bytes) + bytes;
@@ -49,7 +51,7 @@ struct MemberReader {
     return {memory, storage, pointerBytes, readPointer()};
   }
 
-  const GuestMemory &memory;
+  const AddressSpace &memory;
   llvm::BumpPtrAllocator &storage;
   unsigned pointerBytes;
   uint64_t address;
@@ -63,13 +65,14 @@ static ingot_quantization readGuestQuantization(MemberReader members) {
   return result;
 }
 
+template <bool HasAllocated>
 static ingot_tensor readGuestTensor(MemberReader members) {
   ingot_tensor result = {members.readString(), members.readInt32(),
                          members.readInt32()};
   result.shape = members.readArray<int64_t>(result.rank);
   result.dimensions = members.readArray<int32_t>(result.rank);
   result.quantization = members.readStruct(readGuestQuantization);
-  result.allocated = members.readInt32();
+  result.allocated = HasAllocated ? members.readInt32() : 0;
   return result;
 }
 
@@ -79,22 +82,27 @@ static ingot_dimension readGuestDimension(MemberReader members) {
           HasStored ? members.readInt64() : -1};
 }
 
-GuestDescriptor::GuestDescriptor(const GuestMemory &memory,
+GuestDescriptor::GuestDescriptor(const AddressSpace &memory,
                                  unsigned pointerBytes, uint64_t address) {
   MemberReader members{memory, storage, pointerBytes, address};
   data = {members.readInt32(), members.readInt32(),  members.readInt32(),
           members.readInt32(), members.readString(), members.readString(),
           members.readString()};
+  version = std::exchange(data.version, INGOT_ABI_VERSION);
+  auto *readTensor =
+      version >= 2 ? readGuestTensor<true> : readGuestTensor<false>;
   auto *readDimension =
-      data.version >= 3 ? readGuestDimension<true> : readGuestDimension<false>;
-  // RISC-V came with version 2, and this knows of nothing later.
-  data.version = INGOT_ABI_VERSION;
-  data.inputs = members.readList(data.input_count, readGuestTensor);
-  data.outputs = members.readList(data.output_count, readGuestTensor);
+      version >= 3 ? readGuestDimension<true> : readGuestDimension<false>;
+  data.inputs = members.readList(data.input_count, readTensor);
+  data.outputs = members.readList(data.output_count, readTensor);
   data.dimensions = members.readList(data.dimension_count, readDimension);
   arenaBytes = members.readPointer();
   outputShapes = members.readPointer();
   run = members.readPointer();
   errorString = members.readPointer();
-  runEx = members.readPointer();
+  runEx = version >= 2 ? members.readPointer() : 0;
+  if (version < 3)
+    return;
+  if (MemberReader gpu = members.follow(); gpu.address)
+    gpuArchitecture = gpu.readString();
 }

@@ -2,7 +2,7 @@
 
 #include "GuestLibrary.h"
 
-#include "Damage.h"
+#include "ingot/Emulator/Damage.h"
 #include "llvm/Object/ELFObjectFile.h"
 
 using namespace mlir::ingot;

@@ -2,7 +2,7 @@
 
 #include "GuestMemory.h"
 
-#include "Damage.h"
+#include "ingot/Emulator/Damage.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -81,13 +81,6 @@ char *GuestMemory::at(uint64_t address, uint64_t bytes) const {
   reportDamage("it points outside itself");
 }
 
-const char *GuestMemory::getString(uint64_t address) const {
-  uint64_t bytes = 1;
-  while (load(address + bytes - 1, 1) != 0)
-    ++bytes;
-  return at(address, bytes);
-}
-
 uint64_t GuestMemory::copyIn(const void *data, uint64_t bytes) {
   uint64_t address = allocate(bytes);
   std::copy_n(static_cast<const char *>(data), bytes, at(address, bytes));
@@ -104,15 +97,4 @@ uint64_t GuestMemory::copyInWords(llvm::ArrayRef<uint64_t> words) {
   for (auto [index, word] : llvm::enumerate(words))
     store(address + index * bytes, bytes, word);
   return address;
-}
-
-// Both processes are little-endian.
-uint64_t GuestMemory::load(uint64_t address, unsigned bytes) const {
-  uint64_t value = 0;
-  copyOut(address, bytes, &value);
-  return value;
-}
-
-void GuestMemory::store(uint64_t address, unsigned bytes, uint64_t value) {
-  std::memcpy(at(address, bytes), &value, bytes);
 }

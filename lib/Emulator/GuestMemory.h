@@ -4,13 +4,14 @@
 #define INGOT_LIB_EMULATOR_GUESTMEMORY_H
 
 #include "Guest.h"
+#include "ingot/Emulator/AddressSpace.h"
 
 #include <map>
 
 namespace mlir::ingot {
 
 /// Blocks of one file, which the host and the guest both map.
-class GuestMemory {
+class GuestMemory final : public AddressSpace {
 public:
   static constexpr uint64_t kPageBytes = 4096;
 
@@ -18,7 +19,7 @@ public:
   GuestMemory(Guest &guest, FileDescriptor file)
       : guest(guest), file(std::move(file)) {}
   GuestMemory(const GuestMemory &) = delete;
-  ~GuestMemory();
+  ~GuestMemory() override;
 
   /// Returns the guest's address of `bytes` zeros. They end as near as
   /// `alignment` allows to a page that faults, so that an overrun is a crash.
@@ -33,12 +34,8 @@ public:
   uint64_t getMark() const { return fileBytes; }
   void releaseSince(uint64_t mark);
 
-  /// Returns the host's view of the guest's `address`. Throws unless one block
-  /// holds all `bytes`.
-  char *at(uint64_t address, uint64_t bytes) const;
-
-  /// Returns the host's view of the C string at `address`.
-  const char *getString(uint64_t address) const;
+  /// One block must hold all `bytes`.
+  char *at(uint64_t address, uint64_t bytes) const override;
 
   /// Returns a new block with a copy of `bytes`.
   uint64_t copyIn(const void *data, uint64_t bytes);
@@ -46,10 +43,6 @@ public:
 
   /// Returns a new block with `words`, each as wide as a pointer.
   uint64_t copyInWords(llvm::ArrayRef<uint64_t> words);
-
-  /// Returns the unsigned integer of `bytes` at `address`.
-  uint64_t load(uint64_t address, unsigned bytes) const;
-  void store(uint64_t address, unsigned bytes, uint64_t value);
 
 private:
   struct Block {

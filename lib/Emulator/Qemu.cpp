@@ -2,7 +2,7 @@
 
 #include "ingot/Emulator/Qemu.h"
 
-#include "Damage.h"
+#include "ingot/Emulator/Damage.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/Program.h"

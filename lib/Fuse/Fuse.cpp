@@ -12,6 +12,7 @@
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_FUSEPASS
+#define GEN_PASS_DEF_ISOLATEPASS
 #include "ingot/Fuse/Passes.h.inc"
 } // namespace mlir::ingot
 
@@ -168,15 +169,17 @@ static void copyOperandsInto(Operation *user) {
   }
 }
 
-static void fuseBlock(Block &block) {
+/// Unless it `joins` ops, each gets a group of its own.
+static void fuseBlock(Block &block, bool joins) {
   for (Operation &op : block)
     if (!needsKernel(&op) && !givesVectors(&op))
       for (Region &region : op.getRegions())
         for (Block &nested : region)
-          fuseBlock(nested);
+          fuseBlock(nested, joins);
 
   prepareForGrouping(block);
-  replaceGroups(formGroups(block));
+  if (joins)
+    replaceGroups(formGroups(block));
 
   // Going backwards, each op is dead by the time it is reached if its users
   // were.
@@ -197,7 +200,14 @@ namespace {
 struct FusePass : ingot::impl::FusePassBase<FusePass> {
   void runOnOperation() override {
     for (Block &block : getOperation().getBody())
-      fuseBlock(block);
+      fuseBlock(block, /*joins=*/true);
+  }
+};
+
+struct IsolatePass : ingot::impl::IsolatePassBase<IsolatePass> {
+  void runOnOperation() override {
+    for (Block &block : getOperation().getBody())
+      fuseBlock(block, /*joins=*/false);
   }
 };
 } // namespace

@@ -1,5 +1,6 @@
 //===- CheckModel.cpp - What a model may contain --------------------------===//
 
+#include "ingot/Import/LoadModel.h"
 #include "ingot/Import/Passes.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -61,7 +62,7 @@ static constexpr StringLiteral kUnsupportedOps[] = {
 /// A process has 2^47 bytes of addresses, and an element takes up to 8.
 static constexpr uint64_t kMaxTensorElements = uint64_t{1} << 44;
 
-static bool isSupportedOp(OperationName name) {
+bool ingot::isSupportedOp(OperationName name) {
   if (name.getDialectNamespace() == "vector")
     return llvm::is_contained(kSupportedVectorOps, name.stripDialect());
   if (llvm::is_contained(kSupportedDialects, name.getDialectNamespace()))
@@ -73,7 +74,7 @@ static LogicalResult checkOps(ModuleOp module) {
   std::map<StringRef, int64_t> counts;
   std::optional<Location> first;
   module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (isSupportedOp(op->getName()))
+    if (ingot::isSupportedOp(op->getName()))
       return;
     ++counts[op->getName().getStringRef()];
     first = first.value_or(op->getLoc());

@@ -126,18 +126,19 @@ static LogicalResult checkNesting(Operation *op, int depth = 0) {
   return success();
 }
 
-OwningOpRef<ModuleOp>
-ingot::loadModel(StringRef path, MLIRContext &context,
-                 ArrayRef<std::string> dimensions,
-                 SmallVectorImpl<std::string> *externalData) {
+OwningOpRef<ModuleOp> ingot::loadModel(StringRef path, MLIRContext &context,
+                                       ArrayRef<std::string> dimensions,
+                                       Survey *survey) {
   std::unique_ptr<MemoryBuffer> file =
       readModelFile(path, FileLineColLoc::get(&context, path, 0, 0));
   if (!file)
     return nullptr;
+  Survey unwanted;
+  Survey &found = survey ? *survey : unwanted;
   if (isTfLite(path, *file))
-    return importTfLite(std::move(file), path, dimensions, context);
+    return importTfLite(std::move(file), path, dimensions, context, found);
   if (isOnnx(path, *file))
-    return importOnnx(std::move(file), path, dimensions, context, externalData);
+    return importOnnx(std::move(file), path, dimensions, context, found);
   // A pipe has no folder, so its weights files are in the current one.
   if (llvm::sys::fs::is_regular_file(path))
     getIngotDialect(&context).getWeightFiles().setDirectory(

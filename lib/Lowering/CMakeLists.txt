@@ -12,5 +12,5 @@ ingot_library(Lowering
   SizeChecks.cpp
   Sizes.cpp
   StoredTensor.cpp
-  UnsupportedOps.cpp
+  Survey.cpp
   LINK IngotAnalysis)

@@ -2,7 +2,6 @@
 
 #include "OpTable.h"
 
-#include "ingot/Lowering/UnsupportedOps.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -60,12 +59,12 @@ const proto::Function *from_onnx::findFunction(const proto::Model &model,
 }
 
 namespace {
-/// Finds the unsupported ops in the graphs and functions that a model reaches.
+/// Counts the ops in the graphs and functions that a model reaches.
 struct OpCensus {
   void visit(const proto::Graph &graph, const proto::Opsets &opsets);
 
   const proto::Model &model;
-  UnsupportedOps unsupported{"node"};
+  Survey &survey;
   SetVector<const proto::Function *> functions;
 };
 } // namespace
@@ -80,22 +79,22 @@ void OpCensus::visit(const proto::Graph &graph, const proto::Opsets &opsets) {
       if (attribute.graph)
         visit(*attribute.graph, opsets);
     int64_t opset = getOpset(opsets, node.domain);
-    if (findOp(node, opset))
-      continue;
-    if (const proto::Function *function = findFunction(model, node)) {
+    bool isOp = findOp(node, opset) != nullptr;
+    const proto::Function *function =
+        isOp ? nullptr : findFunction(model, node);
+    if (function)
       functions.insert(function);
-      continue;
-    }
+    bool isSupported = isOp || function;
     std::string name =
         (node.domain + (node.domain.empty() ? "" : ".") + node.opType).str();
-    if (findOp(node, std::numeric_limits<int64_t>::max()))
+    if (!isSupported && findOp(node, std::numeric_limits<int64_t>::max()))
       name += " of opset " + std::to_string(opset);
-    unsupported.add(name, node.name);
+    survey.addNode(name, node.name, isSupported);
   }
 }
 
-void from_onnx::checkOps(const proto::Model &model) {
-  OpCensus census{model};
+void from_onnx::checkOps(const proto::Model &model, Survey &survey) {
+  OpCensus census{model, survey};
   census.visit(model.graph, model.opsets);
   // Visiting one function may add others.
   size_t visited = 0;
@@ -106,5 +105,5 @@ void from_onnx::checkOps(const proto::Model &model) {
       if (attribute.graph)
         census.visit(*attribute.graph, function->opsets);
   }
-  census.unsupported.requireNone();
+  survey.requireSupported("node");
 }

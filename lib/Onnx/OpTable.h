@@ -4,6 +4,7 @@
 #define INGOT_LIB_ONNX_OPTABLE_H
 
 #include "Node.h"
+#include "ingot/Lowering/Survey.h"
 
 namespace mlir::ingot::from_onnx {
 
@@ -26,8 +27,9 @@ const OpDefinition *findOp(const proto::Node &node, int64_t opset);
 const proto::Function *findFunction(const proto::Model &model,
                                     const proto::Node &node);
 
-/// Refuses the model, with a list, unless each node is an op or a function.
-void checkOps(const proto::Model &model);
+/// Adds the nodes to `survey`. Then refuses the model, with a list, unless each
+/// is an op or a function.
+void checkOps(const proto::Model &model, Survey &survey);
 
 } // namespace mlir::ingot::from_onnx
 

@@ -2,6 +2,7 @@
 
 #include "ingot/Profile/Probes.h"
 
+#include "ingot/Analysis/NodeNames.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Nest/Nest.h"
@@ -97,16 +98,7 @@ SmallVector<Value> WorkCounter::count(const std::optional<Nest> &nest) {
   return {countOperations(*nest), weights, others};
 }
 
-static std::string describeNode(LocationAttr loc) {
-  if (auto node = loc.findInstanceOf<NameLoc>())
-    return node.getName().str();
-  if (auto position = loc.findInstanceOf<FileLineColLoc>())
-    return "line " + std::to_string(position.getLine());
-  return "";
-}
-
-/// Returns, for example, "?x768 over 3072".
-static std::string describeLoops(const Nest &nest) {
+std::string ingot::describeLoops(const Nest &nest) {
   std::string text;
   bool isReducing = false;
   for (const Loop &loop : nest.loops) {
@@ -145,7 +137,7 @@ std::vector<Site> ingot::addProbes(ModuleOp module) {
       return;
     std::optional<Nest> nest = Nest::ofKernel(*fused.getBody());
     addCall(fused, std::ssize(sites), WorkCounter(fused).count(nest));
-    sites.push_back({.node = describeNode(fused.getLoc()),
+    sites.push_back({.node = getNodeName(fused.getLoc()),
                      .loops = nest ? describeLoops(*nest) : ""});
   });
   return sites;

@@ -2,6 +2,7 @@
 
 #include "ingot/Profile/Profile.h"
 
+#include "ingot/Analysis/NodeNames.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -67,11 +68,8 @@ void Profile::writeTable(raw_ostream &os) const {
      << llvm::formatv(names, "kernel", "loops") << "first node\n";
   for (const Entry &row : rows) {
     writeFigures(os, row, total.seconds);
-    os << llvm::formatv(names, row.site->kernel, row.site->loops);
-    // A name must not drive the terminal.
-    for (char c : row.site->node)
-      os << (static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? '?' : c);
-    os << '\n';
+    os << llvm::formatv(names, row.site->kernel, row.site->loops)
+       << makePrintable(row.site->node) << '\n';
   }
   writeFigures(os, total, total.seconds);
   os << llvm::formatv("total\n\nThe roof is {0:f1} GFLOP/s in f32, and {1:f1} "

@@ -126,17 +126,33 @@ void Call::allocateOutputs() {
   }
 }
 
-Call::Call(const ingot_descriptor &model, const CallOptions &options)
-    : model(model), instance(model) {
-  bindInputs(options);
-  allocateOutputs();
-  pool.reset(ingot_pool_create(isOnGpu() ? 1 : options.threads),
-             ingot_pool_destroy);
+void Call::allocateArena(int32_t threads) {
+  pool.reset(ingot_pool_create(isOnGpu() ? 1 : threads), ingot_pool_destroy);
   if (!pool)
     throw Error("cannot allocate the thread pool");
   arenaBytes = model.arena_bytes(dimensions.data(), getThreads());
   if (!isOnGpu())
     arena = Buffer(arenaBytes);
+}
+
+Call::Call(const ingot_descriptor &model, const CallOptions &options)
+    : model(model), instance(model) {
+  bindInputs(options);
+  allocateOutputs();
+  allocateArena(options.threads);
+}
+
+Call::Call(const ingot_descriptor &model,
+           const std::vector<const Tensor *> &tensors, int32_t threads)
+    : model(model), instance(model) {
+  DimensionSizes sizes(model);
+  for (int32_t i = 0; i < model.input_count; ++i) {
+    sizes.set(*model.inputs[i], tensors[i]->shape, model.inputs[i]->name);
+    inputPointers.push_back(tensors[i]->buffer.data());
+  }
+  dimensions = sizes.get();
+  allocateOutputs();
+  allocateArena(threads);
 }
 
 std::vector<std::string> Call::getInputPaths() const {

@@ -95,28 +95,44 @@ static double widenHalf(uint16_t bits) {
   return bits >> 15 ? -magnitude : magnitude;
 }
 
-std::string Tensor::formatElement(size_t index) const {
+/// Returns the bits of an element, with the sign of an integer extended.
+static uint64_t loadBits(const Tensor &tensor, size_t index) {
+  size_t bytes = tensor.type->bytes;
   uint64_t bits = 0;
-  std::memcpy(&bits, buffer.data() + index * type->bytes, type->bytes);
-  size_t spareBits = 64 - 8 * type->bytes;
-  std::ostringstream text;
+  std::memcpy(&bits, tensor.buffer.data() + index * bytes, bytes);
+  size_t spareBits = 64 - 8 * bytes;
+  return tensor.type->kind == 'i'
+             ? static_cast<int64_t>(bits << spareBits) >> spareBits
+             : bits;
+}
+
+double Tensor::getElement(size_t index) const {
+  uint64_t bits = loadBits(*this, index);
   if (type->code == INGOT_TYPE_BFLOAT16)
     bits <<= 16;
   if (type->code == INGOT_TYPE_FLOAT32 || type->code == INGOT_TYPE_BFLOAT16)
-    text << loadAs<float>(&bits);
-  else if (type->code == INGOT_TYPE_FLOAT64)
-    text << loadAs<double>(&bits);
-  else if (type->code == INGOT_TYPE_FLOAT16)
-    text << widenHalf(bits);
+    return loadAs<float>(&bits);
+  if (type->code == INGOT_TYPE_FLOAT64)
+    return loadAs<double>(&bits);
+  if (type->code == INGOT_TYPE_FLOAT16)
+    return widenHalf(bits);
+  return type->kind == 'i' ? static_cast<double>(static_cast<int64_t>(bits))
+                           : static_cast<double>(bits);
+}
+
+std::string Tensor::formatElement(size_t index) const {
+  std::ostringstream text;
+  if (type->isFloat())
+    text << getElement(index);
   else if (type->kind == 'i')
-    text << (static_cast<int64_t>(bits << spareBits) >> spareBits);
+    text << static_cast<int64_t>(loadBits(*this, index));
   else
-    text << bits;
+    text << loadBits(*this, index);
   return text.str();
 }
 
-void Tensor::makeUpElements() {
-  uint32_t random = 1;
+void Tensor::makeUpElements(uint32_t seed) {
+  uint32_t random = seed;
   for (size_t i = 0, count = countElements(); i < count; ++i) {
     random = random * 1664525 + 1013904223;
     double wide = std::ldexp(static_cast<int32_t>(random), -31);

@@ -3,7 +3,6 @@
 #include "Graph.h"
 
 #include "Node.h"
-#include "ingot/Lowering/UnsupportedOps.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -60,8 +59,8 @@ static Axes getCallees(const schema::Operator &op) {
   return {};
 }
 
-void from_tflite::checkOps(const ModelFile &file, int64_t index) {
-  UnsupportedOps unsupported("tensor");
+void from_tflite::checkOps(const ModelFile &file, int64_t index,
+                           Survey &survey) {
   llvm::SetVector<int64_t> reached;
   reached.insert(index);
   // Visiting one subgraph may add others.
@@ -70,13 +69,12 @@ void from_tflite::checkOps(const ModelFile &file, int64_t index) {
     const schema::Subgraph &subgraph = file.getSubgraph(reached[visited++]);
     for (const schema::Operator *op : getTables(subgraph.operators())) {
       reached.insert_range(getCallees(*op));
-      if (!findLowering(file, *op))
-        unsupported.add((file.isCustom(*op) ? "custom op " : "") +
-                            file.getOpName(*op),
-                        getOutputName(subgraph, *op));
+      survey.addNode(
+          (file.isCustom(*op) ? "custom op " : "") + file.getOpName(*op),
+          getOutputName(subgraph, *op), findLowering(file, *op) != nullptr);
     }
   }
-  unsupported.requireNone();
+  survey.requireSupported("tensor");
 }
 
 Graph::Graph(Import &import, int64_t index, int depth)

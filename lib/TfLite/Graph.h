@@ -4,6 +4,7 @@
 #define INGOT_LIB_TFLITE_GRAPH_H
 
 #include "ModelFile.h"
+#include "ingot/Lowering/Survey.h"
 
 namespace mlir::ingot::from_tflite {
 
@@ -45,9 +46,9 @@ private:
   int depth;
 };
 
-/// Refuses the model, with a list, unless each op that the subgraph `index`
-/// reaches has a lowering.
-void checkOps(const ModelFile &file, int64_t index);
+/// Adds the ops that the subgraph `index` reaches to `survey`. Then refuses the
+/// model, with a list, unless each has a lowering.
+void checkOps(const ModelFile &file, int64_t index, Survey &survey);
 
 } // namespace mlir::ingot::from_tflite
 

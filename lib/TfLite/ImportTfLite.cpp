@@ -24,6 +24,25 @@ static StringRef namePort(const Graph &graph, const Tables<schema::Port> *ports,
   return getText(graph.getTensor(index).name());
 }
 
+static std::vector<Survey::Port>
+surveyTfLitePorts(const Graph &graph, const Tables<schema::Port> *ports,
+                  ArrayRef<int64_t> indices) {
+  std::vector<Survey::Port> surveyed;
+  for (int64_t index : indices) {
+    const schema::Tensor &tensor = graph.getTensor(index);
+    Axes sizes = getNumbers(tensor.shape_signature());
+    if (sizes.empty())
+      sizes = getNumbers(tensor.shape());
+    std::vector<Survey::Axis> axes;
+    for (int64_t size : sizes)
+      axes.push_back({size});
+    surveyed.push_back({namePort(graph, ports, index).str(),
+                        StringRef(EnumNameTensorType(tensor.type())).lower(),
+                        std::move(axes)});
+  }
+  return surveyed;
+}
+
 /// Returns what the header is to say about the elements of a port.
 static NamedAttrList describeElements(Builder &b,
                                       const schema::Tensor &tensor) {
@@ -78,14 +97,21 @@ static Tensor addInput(TensorBuilder &b, EntryBuilder &entry, StringRef name,
 }
 
 static void buildSignature(TensorBuilder &b, EntryBuilder &entry,
-                           ModelFile &file) {
+                           ModelFile &file, Survey &survey) {
   const schema::Signature *signature = file.getSignature();
   int64_t main = signature ? signature->subgraph() : 0;
-  checkOps(file, main);
   Import import{file, b.getInsertionBlock(),
                 DenseMap<const schema::Tensor *, Tensor>()};
   Graph graph(import, main);
   const schema::Subgraph &subgraph = file.getSubgraph(main);
+  survey.format = "TFLite";
+  survey.inputs =
+      surveyTfLitePorts(graph, signature ? signature->inputs() : nullptr,
+                        getNumbers(subgraph.inputs()));
+  survey.outputs =
+      surveyTfLitePorts(graph, signature ? signature->outputs() : nullptr,
+                        getNumbers(subgraph.outputs()));
+  checkOps(file, main, survey);
 
   // An input is known by its name, so the entry function keeps them apart.
   Tensors inputs;
@@ -110,11 +136,12 @@ static void buildSignature(TensorBuilder &b, EntryBuilder &entry,
 
 OwningOpRef<ModuleOp>
 ingot::importTfLite(std::unique_ptr<llvm::MemoryBuffer> file, StringRef path,
-                    ArrayRef<std::string> dimensions, MLIRContext &context) {
+                    ArrayRef<std::string> dimensions, MLIRContext &context,
+                    Survey &survey) {
   context.loadDialect<quant::QuantDialect, tosa::TosaDialect>();
   return buildModel(path, dimensions, context,
                     [&](TensorBuilder &b, EntryBuilder &entry) {
                       ModelFile model(std::move(file));
-                      buildSignature(b, entry, model);
+                      buildSignature(b, entry, model, survey);
                     });
 }

@@ -3,6 +3,8 @@
 #include "Compiler.h"
 
 #include "ReaderGuard.h"
+#include "ingot/Analysis/NodeNames.h"
+#include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Import/LoadModel.h"
 #include "ingot/Runtime/Error.h"
 #include "mlir/IR/Diagnostics.h"
@@ -100,6 +102,22 @@ ingot::parseCommand(const runtime::CommandLine &commandLine,
   return paths->front();
 }
 
+LogicalResult ingot::runThrough(StringRef stage, ModuleOp module,
+                                PipelineOptions &options, Timer timer) {
+  options.stopAfter = stage;
+  LogicalResult result = runPipeline(module, options, timer);
+  options.dimensions.clear();
+  return result;
+}
+
+bool ingot::isPastStage(ModuleOp module, StringRef stage) {
+  StringAttr last =
+      getIngotDialect(module.getContext()).getStageAttrHelper().getAttr(module);
+  SmallVector<Stage> stages = getStages();
+  return last && std::ranges::find(stages, last.getValue(), &Stage::name) >
+                     std::ranges::find(stages, stage, &Stage::name);
+}
+
 static StringRef getLabel(DiagnosticSeverity severity) {
   if (severity == DiagnosticSeverity::Error)
     return "error";
@@ -121,12 +139,12 @@ static void printDiagnostic(const Diagnostic &diagnostic, StringRef path) {
     os << ':' << position.getLine() << ':' << position.getColumn();
   os << ": " << getLabel(diagnostic.getSeverity()) << ": ";
   if (auto node = loc.findInstanceOf<NameLoc>())
-    os << "node '" << node.getName().getValue() << "': ";
+    os << "node '" << makePrintable(node.getName()) << "': ";
   std::string message = diagnostic.str();
-  os << StringRef(message).take_front(kMaxMessageBytes)
+  os << makePrintable(StringRef(message).take_front(kMaxMessageBytes))
      << (message.size() > kMaxMessageBytes ? "..." : "");
   if (hasLine && !isInModel)
-    os << " (from " << position.getFilename().getValue() << ':'
+    os << " (from " << makePrintable(position.getFilename()) << ':'
        << position.getLine() << ':' << position.getColumn() << ')';
   os << '\n';
 }
@@ -148,8 +166,7 @@ Compiler::Compiler(std::string modelPath, bool timePasses)
 
 ModuleOp Compiler::load(ArrayRef<std::string> dimensions) {
   TimingScope loading = getTimer().nest("load");
-  guardReader(path, [&] {
-    module = loadModel(path, context, dimensions, &externalData);
-  });
+  guardReader(path,
+              [&] { module = loadModel(path, context, dimensions, &survey); });
   return module.get();
 }

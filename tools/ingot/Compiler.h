@@ -4,6 +4,7 @@
 #define INGOT_TOOLS_INGOT_COMPILER_H
 
 #include "Stopwatch.h"
+#include "ingot/Lowering/Survey.h"
 #include "ingot/Output/Output.h"
 #include "ingot/Pipeline/Pipeline.h"
 #include "ingot/Runtime/CommandLine.h"
@@ -28,6 +29,14 @@ std::optional<std::string> parseCommand(const runtime::CommandLine &commandLine,
                                         const runtime::Arguments &arguments,
                                         CompileOptions &options);
 
+/// Runs the pipeline up to `stage`, or to its end if that is empty, and leaves
+/// `options` fit to go on from there.
+LogicalResult runThrough(StringRef stage, ModuleOp module,
+                         PipelineOptions &options, Timer timer);
+
+/// Returns whether `module` was saved after a later stage than `stage`.
+bool isPastStage(ModuleOp module, StringRef stage);
+
 /// Holds one model on its way through the compiler, and prints its errors.
 class Compiler {
 public:
@@ -37,7 +46,10 @@ public:
   ModuleOp load(ArrayRef<std::string> dimensions);
 
   /// Returns the names of the files in the model's folder that it refers to.
-  ArrayRef<std::string> getExternalData() const { return externalData; }
+  ArrayRef<std::string> getExternalData() const { return survey.externalData; }
+
+  /// Returns what an ONNX or TFLite file declares, even if loading failed.
+  const Survey &getSurvey() const { return survey; }
 
   /// Returns the timer for the phases after loading.
   Timer getTimer() { return stopwatch.getTimer(); }
@@ -50,7 +62,7 @@ public:
 
 private:
   std::string path;
-  SmallVector<std::string> externalData;
+  Survey survey;
   Stopwatch stopwatch;
   MLIRContext context;
   OwningOpRef<ModuleOp> module;

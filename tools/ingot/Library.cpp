@@ -61,15 +61,17 @@ std::optional<LibraryInfo> ingot::inspectLibrary(const std::string &path) {
   return readSymbols(path);
 }
 
-static const ingot_descriptor &openLibrary(const std::string &path,
-                                           const std::string &modelName) {
+static LoadedModel openLibrary(const std::string &path,
+                               const std::string &modelName) {
   std::string symbol = modelName + "_descriptor";
   // Given a bare name, `dlopen` would search the system's folders.
   void *library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW);
   void *function = library ? dlsym(library, symbol.c_str()) : nullptr;
   if (!function)
     throw runtime::Error(std::string("cannot load the library ") + dlerror());
-  return *reinterpret_cast<const ingot_descriptor *(*)()>(function)();
+  return {.descriptor =
+              reinterpret_cast<const ingot_descriptor *(*)()>(function)(),
+          .library = {library, dlclose}};
 }
 
 void ingot::addEmulatorOptions(runtime::CommandLine &commandLine,
@@ -117,7 +119,7 @@ static LoadedModel loadLibrary(const std::string &path,
                                const EmulatorOptions &emulator) {
   checkEmulatorOptions(library.isRISCV, emulator);
   if (!library.isRISCV)
-    return {&openLibrary(path, library.modelName)};
+    return openLibrary(path, library.modelName);
   std::unique_ptr<EmulatedModel> model;
   blameModel(origin, [&] {
     model = std::make_unique<EmulatedModel>(path, library.modelName, emulator);

@@ -21,6 +21,8 @@ struct LoadedModel {
   const ingot_descriptor *descriptor;
   /// Null unless the model runs under qemu.
   std::unique_ptr<EmulatedModel> emulated;
+  /// Otherwise, what keeps its library loaded.
+  std::shared_ptr<void> library;
 };
 
 /// Describes the library at `path`, or returns nothing if that may be a model.

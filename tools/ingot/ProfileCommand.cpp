@@ -19,14 +19,6 @@ Compiles a model for this processor, and times each of its kernels. The table
 gives their rates, and how near each comes to the roof that this machine's
 arithmetic and memory set. Inputs are made up as for ingot bench.)";
 
-static LogicalResult runThrough(StringRef stage, ModuleOp module,
-                                PipelineOptions &options, Timer timer) {
-  options.stopAfter = stage;
-  LogicalResult result = runPipeline(module, options, timer);
-  options.dimensions.clear();
-  return result;
-}
-
 LogicalResult ingot::profileCommand(const runtime::Arguments &arguments) {
   runtime::CallOptions options = {.makeUpInputs = true};
   CompileOptions compileOptions;

@@ -50,4 +50,21 @@ def FusePass : Pass<"ingot-fuse", "::mlir::func::FuncOp"> {
   ];
 }
 
+def IsolatePass : Pass<"ingot-isolate", "::mlir::func::FuncOp"> {
+  let summary = "Give each computation an `ingot.fused` of its own";
+  let description = [{
+    Leaves the form that `ingot-fuse` does, but joins nothing and rewrites no
+    loop. `ingot check` builds its reference in this way.
+
+    ```mlir
+    %a = ingot.fused { %0 = linalg.generic ... { math.exp } ingot.yield %0 }
+    %b = ingot.fused { %0 = linalg.generic ... ins(%a) { arith.negf } ingot.yield %0 }
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::ingot::IngotDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
 #endif // INGOT_FUSE_PASSES_TD

@@ -10,6 +10,8 @@
 
 namespace mlir::ingot {
 
+class Nest;
+
 /// The function that a probed model calls, which this library defines.
 constexpr StringLiteral kProbeName = "ingot_probe";
 
@@ -21,6 +23,9 @@ struct Site {
   /// The sizes of the kernel's loops: the result's, then those that it reduces.
   std::string loops;
 };
+
+/// Returns, for example, "?x768 over 3072".
+std::string describeLoops(const Nest &nest);
 
 /// Before each `ingot.fused` of a scheduled module, calls the probe with the
 /// number of its site and the work that it is about to do. Before the end it

@@ -34,6 +34,10 @@ class Call {
 public:
   Call(const ingot_descriptor &model, const CallOptions &options);
 
+  /// Borrows `tensors`, one for each input, whose types and static sizes fit.
+  Call(const ingot_descriptor &model,
+       const std::vector<const Tensor *> &tensors, int32_t threads);
+
   /// Calls the model once. Throws if it returns an error.
   void run();
 
@@ -43,6 +47,7 @@ public:
   void replay(int64_t count) { instance.replay(dimensions, count); }
 
   const std::vector<Tensor> &getOutputs() const { return outputs; }
+  std::vector<Tensor> takeOutputs() && { return std::move(outputs); }
   /// Returns the paths of the files that the inputs came from.
   std::vector<std::string> getInputPaths() const;
   int32_t getThreads() const;
@@ -51,6 +56,7 @@ public:
 private:
   void bindInputs(const CallOptions &options);
   void allocateOutputs();
+  void allocateArena(int32_t threads);
 
   const ingot_descriptor &model;
   Instance instance;

@@ -22,6 +22,8 @@ struct ElementType {
   char kind;
   size_t bytes;
 
+  bool isFloat() const { return kind == 'f' || code == INGOT_TYPE_BFLOAT16; }
+
   /// Returns the type with this `ingot_type`.
   static const ElementType &get(int32_t code);
 
@@ -67,12 +69,16 @@ struct Tensor {
 
   size_t countElements() const { return buffer.size() / type->bytes; }
 
-  /// Returns the element at `index` in row-major order, as text.
+  /// Returns the element at `index` in row-major order. An integer of 64 bits
+  /// may be rounded.
+  double getElement(size_t index) const;
+
+  /// The same as text, in which an integer is exact.
   std::string formatElement(size_t index) const;
 
-  /// Sets integers to 0, which is a valid index, and floats to fixed
-  /// pseudo-random values between -1 and 1.
-  void makeUpElements();
+  /// Sets integers to 0, which is a valid index, and floats to pseudo-random
+  /// values between -1 and 1 that follow from `seed`.
+  void makeUpElements(uint32_t seed = 1);
 
   const ElementType *type;
   Shape shape;

@@ -1,7 +1,7 @@
 //===- Damage.h - Reporting a library that cannot be read -------*- C++ -*-===//
 
-#ifndef INGOT_LIB_EMULATOR_DAMAGE_H
-#define INGOT_LIB_EMULATOR_DAMAGE_H
+#ifndef INGOT_EMULATOR_DAMAGE_H
+#define INGOT_EMULATOR_DAMAGE_H
 
 #include "ingot/Runtime/Error.h"
 #include "llvm/Support/Error.h"
@@ -22,4 +22,4 @@ T takeUndamaged(llvm::Expected<T> value) {
 
 } // namespace mlir::ingot
 
-#endif // INGOT_LIB_EMULATOR_DAMAGE_H
+#endif // INGOT_EMULATOR_DAMAGE_H

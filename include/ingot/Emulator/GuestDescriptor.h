@@ -1,24 +1,28 @@
 //===- GuestDescriptor.h - A guest's descriptor, for the host ---*- C++ -*-===//
 
-#ifndef INGOT_LIB_EMULATOR_GUESTDESCRIPTOR_H
-#define INGOT_LIB_EMULATOR_GUESTDESCRIPTOR_H
+#ifndef INGOT_EMULATOR_GUESTDESCRIPTOR_H
+#define INGOT_EMULATOR_GUESTDESCRIPTOR_H
 
-#include "GuestMemory.h"
+#include "ingot/Emulator/AddressSpace.h"
 #include "ingot/Runtime/Abi.h"
 #include "llvm/Support/Allocator.h"
 
 namespace mlir::ingot {
 
-/// The `ingot_descriptor` of a model in the guest, whose pointers may be
-/// narrower than the host's.
+/// The `ingot_descriptor` of a model in another address space, whose pointers
+/// may be narrower than the host's.
 class GuestDescriptor {
 public:
   /// Reads the descriptor at `address`. The result points into `memory`.
-  GuestDescriptor(const GuestMemory &memory, unsigned pointerBytes,
+  GuestDescriptor(const AddressSpace &memory, unsigned pointerBytes,
                   uint64_t address);
 
-  /// All but the functions, which are null.
+  /// All but the functions, which are null, in the form of today's version.
   ingot_descriptor data = {};
+  /// The version that the model was compiled with.
+  int32_t version;
+  /// Null unless the model is for a GPU.
+  const char *gpuArchitecture = nullptr;
 
   /// The guest's addresses of the functions.
   uint64_t arenaBytes;
@@ -34,4 +38,4 @@ private:
 
 } // namespace mlir::ingot
 
-#endif // INGOT_LIB_EMULATOR_GUESTDESCRIPTOR_H
+#endif // INGOT_EMULATOR_GUESTDESCRIPTOR_H
