@@ -3,8 +3,11 @@ ingot_library(Raise
   BypassCopies.cpp
   Composition.cpp
   Decompose.cpp
+  Dequantization.cpp
+  FactorScales.cpp
   Formulas.cpp
   Generics.cpp
+  InlineWidening.cpp
   Passes.cpp
   RaiseAttention.cpp
   RaiseNorm.cpp
@@ -13,5 +16,6 @@ ingot_library(Raise
   Rows.cpp
   Term.cpp
   WidenSums.cpp
+  Widening.cpp
   ZeroedNaN.cpp
   LINK IngotAnalysis IngotFold IngotNormalize)

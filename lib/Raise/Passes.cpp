@@ -10,7 +10,10 @@
 using namespace mlir;
 
 void ingot::addRaisePasses(OpPassManager &pm) {
-  // Folding comes first, since an epsilon or a count may be computed. What it
+  // Before folding, which would store narrow weights as floats.
+  pm.addPass(createInlineWideningPass());
+  pm.addPass(createFactorScalesPass());
+  // Folding comes early, since an epsilon or a count may be computed. What it
   // finds to be a splat has to become a scalar before the matchers look.
   pm.addPass(createFoldConstantsPass());
   // The checks are not added again: one on a flat position would hide that
@@ -23,6 +26,8 @@ void ingot::addRaisePasses(OpPassManager &pm) {
   pm.addPass(createRaiseSoftmaxPass());
   pm.addPass(createRaiseNormPass());
   pm.addPass(createRaiseAttentionPass());
+  // Only now, as it hides from the matchers that two ops read one tensor.
+  pm.addPass(createInlineWideningPass({.everywhere = true}));
   pm.addPass(createWidenSumsPass());
   // Narrowing changes the loops that the tables span, so it comes before them.
   pm.addPass(createNarrowReductionsPass());

@@ -104,6 +104,55 @@ def WidenSumsPass : Ingot_RaisePass<"ingot-widen-sums"> {
   }];
 }
 
+def InlineWideningPass : Ingot_RaisePass<"ingot-inline-widening"> {
+  let summary = "Read quantised and 16-bit tensors as they are stored";
+  let description = [{
+    A generic that only dequantises or extends a narrower tensor moves into the
+    generics that read it, through views, a pad of zeros, and lookups. This is
+    done for a constant matrix, so that it is not folded into a larger one, and
+    for both factors of a sum of products that could be exact in i32.
+
+    ```mlir
+    %wide = linalg.generic ... ins(%w : tensor<64x32xf16>) { arith.extf }
+    %y = linalg.generic ... ins(%x, %wide) { arith.mulf, arith.addf }
+    ```
+
+    becomes
+
+    ```mlir
+    %y = linalg.generic ... ins(%x, %w) { arith.extf, arith.mulf, arith.addf }
+    ```
+  }];
+  let options = [
+    Option<"everywhere", "everywhere", "bool", "false",
+           "Also dequantise bytes in every reader that is no sum of products">];
+}
+
+def FactorScalesPass : Ingot_RaisePass<"ingot-factor-scales"> {
+  let summary = "Scale a sum of dequantised products once";
+  let description = [{
+    In a sum of products whose factors are dequantised, the scales that all
+    terms share move to a generic after the sum. If both factors are bytes, and
+    no sum can overflow, the products are added in i32.
+
+    ```mlir
+    linalg.generic ... ins(%a, %w, %scales) outs(%zeros : tensor<8x32xf32>) {
+      // sum + (sitofp(a - 3) * 0.5) * (sitofp(w) * scale)
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    %sums = linalg.generic ... ins(%a, %w) outs(%zeros : tensor<8x32xi32>) {
+      // sum + (a - 3) * w
+    }
+    linalg.generic ... ins(%sums, %scales) { // sitofp(sum) * (0.5 * scale)
+    }
+    ```
+  }];
+}
+
 def DecomposePass : Ingot_RaisePass<"ingot-decompose"> {
   let summary = "Rewrite softmax, norms and attention as `linalg.generic` ops";
   let description = [{
