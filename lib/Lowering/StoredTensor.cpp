@@ -33,6 +33,9 @@ Tensor lowering::buildStoredTensor(TensorBuilder &b, ArrayRef<int64_t> shape,
             element};
   }
   ArrayRef<char> data(bytes.data(), bytes.size());
+  // Equal zero points become a scalar, however many channels there are.
+  if (shape.size() == 1 && element.isInteger(8) && llvm::all_equal(data))
+    data = data.take_front(1);
   if (data.size() <= kMaxCopiedBytes)
     return {arith::ConstantOp::create(
                 b, DenseElementsAttr::getFromRawBuffer(type, data)),

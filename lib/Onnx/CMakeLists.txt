@@ -22,6 +22,7 @@ ingot_library(Onnx
   Ops/Norms.cpp
   Ops/Pooling.cpp
   Ops/Products.cpp
+  Ops/QLinear.cpp
   Ops/Quantization.cpp
   Ops/Recurrent.cpp
   Ops/Reductions.cpp

@@ -1,6 +1,12 @@
 //===- Quantization.cpp - Linear quantisation -----------------------------===//
 
+#include "Quantization.h"
+
 #include "Window.h"
+#include "ingot/Dialect/IngotOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -37,6 +43,62 @@ static Scalar quantizeSteps(Scalar steps, Scalar zero, Type type) {
                  low + llvm::maxUIntN(bits));
 }
 
+static Scalar reinterpret(Scalar x, Type type) {
+  ImplicitLocOpBuilder &b = x.getBuilder();
+  return {b, arith::BitcastOp::create(b, type, x.getValue()), type};
+}
+
+/// Returns the reciprocal of a constant `scale`, if `x` may be multiplied by
+/// it. Division is slow, and differs only within an ulp of a tie, which a value
+/// that was computed is off by anyway.
+static std::optional<float> findInverseScale(TensorBuilder &b, Tensor x,
+                                             Tensor scale) {
+  Operation *producer = View::of(x.value).source.getDefiningOp();
+  std::optional<double> number = b.matchConstant(scale);
+  if (!producer || isa<WeightOp, arith::ConstantOp>(producer) || !number ||
+      !x.element.isF32() || !scale.element.isF32())
+    return std::nullopt;
+  float inverse = 1 / static_cast<float>(*number);
+  return std::isnormal(inverse) ? std::optional(inverse) : std::nullopt;
+}
+
+/// Returns the larger of zero and the maximum of `x`, and the smaller of zero
+/// and its minimum. A NaN ends up in one of them.
+///
+/// Floats of one sign are ordered as their bits are, so each is the maximum of
+/// integers: of the bits, and of the bits with the sign flipped. As two rows of
+/// one reduction, they share each load.
+static std::pair<Tensor, Tensor> findRange(TensorBuilder &b, Tensor x) {
+  // With four vectors of AVX2 in each row, the loads set the pace.
+  constexpr int64_t kLanes = 32;
+  require(x.element.isF32(), "expected floats of 32 bits");
+  Type i32 = b.getI32Type();
+  Extent count = product(x.getShape());
+  int64_t lanes = count.divide(kLanes) ? kLanes : 1;
+  Tensor blocks = b.reshape(b.transpose(x, getMemoryOrder(x)),
+                            {*count.divide(lanes), lanes});
+  auto flip = [&](Scalar bits, Scalar side) {
+    return bits ^ (side.to(i32) * INT32_MIN);
+  };
+  Tensor maxima = b.accumulate(
+      {2, lanes}, 1, Reduction::Max, i32,
+      Operand{{blocks.value, {b.getAffineDimExpr(2), b.getAffineDimExpr(1)}},
+              x.element},
+      [&](Scalars e) {
+        return flip(reinterpret(e[0], i32), b.getLoopIndex(0));
+      });
+  if (lanes > 1)
+    maxima = b.reduce(maxima, 1, Reduction::Max);
+  auto getBound = [&](int64_t side) {
+    return b.map(
+        x.element, b.reshape(b.pick(maxima, 0, side), {}), [&](Scalars e) {
+          return reinterpret(flip(maximum(e[0], 0), b.constant(i32, side)),
+                             x.element);
+        });
+  };
+  return {getBound(0), getBound(1)};
+}
+
 static Tensor getZeroPoint(Node &node, TensorBuilder &b, size_t index,
                            Tensor x) {
   require(x.element.isInteger(8), "expected integers of 8 bits");
@@ -55,16 +117,52 @@ static Tensor alongRows(TensorBuilder &b, Tensor parameter) {
 static Tensor requantize(Node &node, TensorBuilder &b, Tensor sums, Tensor bias,
                          Tensor lhsScale, Tensor rhsScale) {
   Type element = node.input(7).element;
+  Tensor scale = b.map(getComputeType(lhsScale.element),
+                       {lhsScale, rhsScale, node.input(6)},
+                       [](Scalars e) { return e[0] * e[1] / e[2]; });
   return b.map(element,
-               {sums, bias, lhsScale, rhsScale, node.input(6), node.input(7)},
+               {sums, bias, b.expand(scale, sums.getShape()), node.input(7)},
                [&](Scalars e) {
-                 Scalar scale = e[2] * e[3] / e[4];
-                 return quantizeSteps((e[0] + e[1]).to(scale.getType()) * scale,
-                                      e[5], element);
+                 return quantizeSteps((e[0] + e[1]).to(scale.element) * e[2],
+                                      e[3], element);
                });
 }
 
 namespace mlir::ingot::from_onnx {
+
+Tensor quantize(TensorBuilder &b, Tensor x, Tensor scale, Tensor zero,
+                Type element, Type precision) {
+  Type type = getComputeType(precision);
+  std::optional<float> inverse =
+      precision.isF32() ? findInverseScale(b, x, scale) : std::nullopt;
+  return b.map(element, {x, scale, zero}, [&](Scalars e) {
+    Scalar steps =
+        inverse ? e[0] * *inverse
+                : e[0].to(precision).to(type) / e[1].to(precision).to(type);
+    return quantizeSteps(steps.to(precision).to(type), e[2], element);
+  });
+}
+
+Tensor dequantize(TensorBuilder &b, Tensor x, Tensor scale, Tensor zero,
+                  Type element) {
+  require(!x.isFloat(), "expected integers");
+  return b.map(element, {x, scale, zero}, [&](Scalars e) {
+    Scalar steps = e[0].to(b.getI32Type()) - e[2].to(b.getI32Type());
+    return steps.to(e[1].getType()) * e[1];
+  });
+}
+
+DynamicallyQuantized quantizeDynamically(TensorBuilder &b, Tensor x) {
+  Type byte = b.getIntegerType(8, /*isSigned=*/false);
+  auto [high, low] = findRange(b, x);
+  Tensor scale = b.map(x.element, {low, high}, [](Scalars e) {
+    return select(isEqual(e[0], e[1]), 1, (e[1] - e[0]) / 255);
+  });
+  Tensor zero = b.map(byte, {low, scale}, [&](Scalars e) {
+    return quantizeSteps(-e[0] / e[1], b.constant(byte, 0), byte);
+  });
+  return {quantize(b, x, scale, zero, byte, x.element), scale, zero};
+}
 
 void lowerQuantizeLinear(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
@@ -75,45 +173,20 @@ void lowerQuantizeLinear(Node &node, TensorBuilder &b) {
                                    : b.getIntegerType(8, /*isSigned=*/false));
   Type precision = node.getType("precision", scale.isFloat() ? scale.element
                                                              : b.getF32Type());
-  Type type = getComputeType(precision);
-  node.set(b.map(element, {x, scale, zero}, [&](Scalars e) {
-    Scalar steps = e[0].to(precision).to(type) / e[1].to(precision).to(type);
-    return quantizeSteps(steps.to(precision).to(type), e[2], element);
-  }));
+  node.set(quantize(b, x, scale, zero, element, precision));
 }
 
 void lowerDequantizeLinear(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
-  require(!x.isFloat(), "expected integers");
   Tensor scale = spreadParameter(node, b, x, node.input(1));
-  node.set(b.map(node.getType("output_dtype", scale.element),
-                 {x, scale, spreadParameter(node, b, x, node.optional(2))},
-                 [&](Scalars e) {
-                   Scalar steps =
-                       e[0].to(b.getI32Type()) - e[2].to(b.getI32Type());
-                   return steps.to(e[1].getType()) * e[1];
-                 }));
+  node.set(dequantize(b, x, scale,
+                      spreadParameter(node, b, x, node.optional(2)),
+                      node.getType("output_dtype", scale.element)));
 }
 
 void lowerDynamicQuantizeLinear(Node &node, TensorBuilder &b) {
-  Tensor x = node.input(0);
-  Type byte = b.getIntegerType(8, /*isSigned=*/false);
-  auto findBound = [&](Reduction kind) {
-    return b.map(x.element, b.reshape(b.reduce(x, getAxesFrom(x, 0), kind), {}),
-                 [&](Scalars e) { return combine(kind, e[0], 0); });
-  };
-  Tensor low = findBound(Reduction::Min);
-  Tensor scale =
-      b.map(x.element, {low, findBound(Reduction::Max)}, [](Scalars e) {
-        return select(isEqual(e[0], e[1]), 1, (e[1] - e[0]) / 255);
-      });
-  Tensor zero = b.map(byte, {low, scale}, [&](Scalars e) {
-    return quantizeSteps(-e[0] / e[1], b.constant(byte, 0), byte);
-  });
-  node.setAll(
-      {b.map(byte, {x, scale, zero},
-             [&](Scalars e) { return quantizeSteps(e[0] / e[1], e[2], byte); }),
-       scale, zero});
+  auto [bytes, scale, zero] = quantizeDynamically(b, node.input(0));
+  node.setAll({bytes, scale, zero});
 }
 
 void lowerMatMulInteger(Node &node, TensorBuilder &b) {
@@ -128,10 +201,8 @@ void lowerQLinearMatMul(Node &node, TensorBuilder &b) {
   Tensor rhs = node.input(3);
   Tensor sums = b.matmul(lhs, rhs, alongRows(b, getZeroPoint(node, b, 2, lhs)),
                          getZeroPoint(node, b, 5, rhs));
-  Shape shape = sums.getShape();
-  node.set(requantize(node, b, sums, {},
-                      b.expand(alongRows(b, node.input(1)), shape),
-                      b.expand(node.input(4), shape)));
+  node.set(requantize(node, b, sums, {}, alongRows(b, node.input(1)),
+                      node.input(4)));
 }
 
 void lowerConvInteger(Node &node, TensorBuilder &b) {
