@@ -11,8 +11,8 @@ namespace mlir::ingot {
 /// The functions that the runtime exports besides `run`, in the order of the
 /// members of `ingot_gpu`.
 constexpr StringLiteral kGpuFunctions[] = {
-    "gpu_create", "gpu_destroy", "gpu_enqueue",     "gpu_wait",
-    "gpu_run",    "gpu_replay",  "gpu_driver_error"};
+    "gpu_create", "gpu_destroy", "gpu_enqueue",      "gpu_wait",
+    "gpu_run",    "gpu_replay",  "gpu_driver_error", "gpu_create_ex"};
 
 /// Returns lib/Runtime/Gpu as an object file, for the model's vendor and with
 /// the model's prefix.

@@ -65,6 +65,11 @@ struct ingot_gpu_context;
 /// what follows, it returns 0 or an `ingot_status`. A failure stores null.
 int {0}_gpu_create(int32_t device, struct ingot_gpu_context **context);
 
+/// The same. Unless `driver_error` is null, it gets the CUresult or hipError_t
+/// that made this fail, or 0.
+int {0}_gpu_create_ex(int32_t device, struct ingot_gpu_context **context,
+    int *driver_error);
+
 /// Frees all that `context` holds, unless it is null. Its work must be done.
 void {0}_gpu_destroy(struct ingot_gpu_context *context);
 

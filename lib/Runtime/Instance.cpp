@@ -9,6 +9,14 @@
 
 using namespace mlir::ingot::runtime;
 
+static std::string describeStatus(const ingot_descriptor &model, int status,
+                                  int driverError) {
+  std::string message = model.error_string(status);
+  if (driverError)
+    message += " (the driver's error " + std::to_string(driverError) + ")";
+  return message;
+}
+
 Instance::Instance(const ingot_descriptor &model, int32_t device)
     : model(model) {
   std::string subject =
@@ -19,8 +27,11 @@ Instance::Instance(const ingot_descriptor &model, int32_t device)
   if (model.version < 3 || !model.gpu)
     return;
   ingot_gpu_context *context = nullptr;
-  if (int status = model.gpu->create(device, &context))
-    throw Error(subject + ": " + model.error_string(status));
+  int driverError = 0;
+  if (int status = model.version >= 4
+                       ? model.gpu->create_ex(device, &context, &driverError)
+                       : model.gpu->create(device, &context))
+    throw Error(subject + ": " + describeStatus(model, status, driverError));
   gpuContext.reset(context, model.gpu->destroy);
 }
 
@@ -29,9 +40,7 @@ void Instance::check(int status, const Shape &dimensions,
   if (status == INGOT_OK)
     return;
   std::string message =
-      std::string("the model failed: ") + model.error_string(status);
-  if (driverError)
-    message += " (the driver's error " + std::to_string(driverError) + ")";
+      "the model failed: " + describeStatus(model, status, driverError);
   for (size_t i = 0; i < dimensions.size(); ++i)
     message += std::string(i ? ", " : "; ") + model.dimensions[i]->name + "=" +
                std::to_string(dimensions[i]);

@@ -242,6 +242,15 @@ def test_an_architecture_that_does_not_compile(architecture, message, tmp_path):
         ingot("compile", MODEL, "--gpu-arch", architecture, "-o", tmp_path / "model.o")
 
 
+@pytest.mark.parametrize("vendor", LIBRARIES)
+@pytest.mark.parametrize("call", [1, 8], ids=["opening", "loading"])
+def test_a_failed_creation_gives_the_drivers_error(callers, vendor, call):
+    library = callers[vendor].folder / "library.so"
+    done = run_with_stand_ins(INGOT, "bench", library, gpu_fail_call=call)
+    assert done.returncode == 1
+    assert re.search(r"was compiled for \w+: .* \(the driver's error [1-9]\d*\)", done.stderr)
+
+
 def test_a_library_keeps_its_architecture(callers):
     with pytest.raises(RefusedError, match="already compiled, for sm_80"):
         ingot("bench", callers["cuda"].folder / "library.so", "--gpu-arch", "sm_90")

@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-#define INGOT_ABI_VERSION 3
+#define INGOT_ABI_VERSION 4
 
 /// The alignment of an arena, in bytes.
 #define INGOT_ARENA_ALIGNMENT 64
@@ -169,6 +169,9 @@ struct ingot_gpu {
              const void *const *inputs, void *const *outputs);
   int (*replay)(struct ingot_gpu_context *context, int64_t count);
   int (*driver_error)(const struct ingot_gpu_context *context);
+  /// Since version 4.
+  int (*create_ex)(int32_t device, struct ingot_gpu_context **context,
+                   int *driver_error);
 };
 
 /// All that a program needs to call a model without its header. The lists hold

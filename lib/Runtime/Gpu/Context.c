@@ -49,6 +49,16 @@ static int load(struct ingot_gpu_context *context) {
 
 EXPORTED int ingot_gpu_create(int32_t device,
                               struct ingot_gpu_context **created) {
+  return ingot_gpu_create_ex(device, created, NULL);
+}
+
+EXPORTED int ingot_gpu_create_ex(int32_t device,
+                                 struct ingot_gpu_context **created,
+                                 int *driverError) {
+  int unwanted;
+  if (!driverError)
+    driverError = &unwanted;
+  *driverError = 0;
   if (!created)
     return INGOT_ERROR_NULL_ARGUMENT;
   *created = NULL;
@@ -62,6 +72,7 @@ EXPORTED int ingot_gpu_create(int32_t device,
   int status =
       openDriver(driver, device, program->descriptor->gpu->architecture);
   if (status) {
+    *driverError = (int)driver->error;
     free(context);
     return status;
   }
@@ -72,11 +83,13 @@ EXPORTED int ingot_gpu_create(int32_t device,
     status = load(context);
     leaveDevice(driver, &previous);
   }
-  if (status)
+  if (status) {
+    *driverError = (int)driver->error;
     ingot_gpu_destroy(context);
-  else
-    *created = context;
-  return status;
+    return status;
+  }
+  *created = context;
+  return INGOT_OK;
 }
 
 EXPORTED void ingot_gpu_destroy(struct ingot_gpu_context *context) {

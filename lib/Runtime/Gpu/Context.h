@@ -53,6 +53,9 @@ struct ingot_gpu_context {
 // The model's header describes these.
 EXPORTED int ingot_gpu_create(int32_t device,
                               struct ingot_gpu_context **created);
+EXPORTED int ingot_gpu_create_ex(int32_t device,
+                                 struct ingot_gpu_context **created,
+                                 int *driverError);
 EXPORTED void ingot_gpu_destroy(struct ingot_gpu_context *context);
 EXPORTED int ingot_gpu_enqueue(struct ingot_gpu_context *context, void *arena,
                                size_t arenaBytes, const int64_t *dims,

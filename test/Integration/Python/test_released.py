@@ -8,7 +8,7 @@ import pytest
 from devtools.driver import Library
 
 RELEASED = Path(__file__).parents[1] / "Inputs/released"
-VERSIONS = [2]
+VERSIONS = [2, 3]
 
 
 @pytest.fixture(params=["command", "python"])
