@@ -56,7 +56,8 @@ Value lowering::buildWrite(TensorBuilder &b, Value tensor, Scalars indices,
   return tensor::InsertOp::create(b, element.getValue(), tensor, position);
 }
 
-Value lowering::matchState(TensorBuilder &b, Tensor next, Tensor state) {
+/// Returns `next` in the very type of `state`, after checking its shape.
+static Value matchState(TensorBuilder &b, Tensor next, Tensor state) {
   require(next.element == state.element, "a state changes its type");
   next = b.expect(next, state.getShape(), "the next value of a state");
   return b.createOrFold<tensor::CastOp>(state.value.getType(), next.value);
@@ -115,6 +116,46 @@ Tensors lowering::buildRecurrence(TensorBuilder &b, const Extent &count,
   for (auto [result, value] : llvm::zip(results, loop.getResults()))
     result = viewLike(b, value, result);
   return results;
+}
+
+Tensors lowering::buildWhile(
+    TensorBuilder &b, ArrayRef<Tensor> initial, std::optional<Scalar> limit,
+    function_ref<Tensor(TensorBuilder &, ArrayRef<Tensor>)> test,
+    function_ref<Tensors(TensorBuilder &, Value, ArrayRef<Tensor>)> advance) {
+  Type counter = b.getI64Type();
+  Values carried = llvm::map_to_vector(initial, std::mem_fn(&Tensor::value));
+  if (limit)
+    carried.push_back(b.constant(counter, 0).getValue());
+  auto loop = scf::WhileOp::create(b, ValueRange(carried).getTypes(), carried,
+                                   nullptr, nullptr);
+  auto getStates = [&](TensorBuilder &at, ValueRange values) {
+    Tensors states;
+    for (auto [value, state] : llvm::zip(values, initial))
+      states.push_back(viewLike(at, value, state));
+    return states;
+  };
+
+  TensorBuilder before(b, loop.getBeforeBody());
+  ValueRange arguments = loop.getBeforeArguments();
+  Tensor condition = test(before, getStates(before, arguments));
+  require(condition.element.isInteger(1), "expected a boolean condition");
+  Scalar goesOn = before.readOnly(condition);
+  if (limit)
+    goesOn = goesOn & (Scalar(before, arguments.back(), counter) < *limit);
+  scf::ConditionOp::create(before, goesOn.getValue(), arguments);
+
+  TensorBuilder after(b, loop.getAfterBody());
+  arguments = loop.getAfterArguments();
+  Value number = limit ? arguments.back() : Value();
+  Values next;
+  for (auto [output, state] :
+       llvm::zip(advance(after, number, getStates(after, arguments)), initial))
+    next.push_back(matchState(after, output, state));
+  if (limit)
+    next.push_back((Scalar(after, number, counter) + 1).getValue());
+  scf::YieldOp::create(after, next);
+  after.sizes.settleChoices();
+  return getStates(b, loop.getResults());
 }
 
 /// Returns the type that holds both of two results of a branch.

@@ -33,11 +33,16 @@ using Step =
 Tensors buildRecurrence(TensorBuilder &b, const Extent &count,
                         ArrayRef<Tensor> initial, Step step);
 
+/// Builds a loop that replaces the states by what `advance` returns, for as
+/// long as `test` gives true. With a `limit` it takes at most so many steps,
+/// and `advance` gets the number of each as an i64; otherwise that is null.
+Tensors buildWhile(
+    TensorBuilder &b, ArrayRef<Tensor> initial, std::optional<Scalar> limit,
+    function_ref<Tensor(TensorBuilder &, ArrayRef<Tensor>)> test,
+    function_ref<Tensors(TensorBuilder &, Value, ArrayRef<Tensor>)> advance);
+
 /// Returns `value`, which control flow carries, with the sizes of `like`.
 Tensor viewLike(TensorBuilder &b, Value value, Tensor like);
-
-/// Returns `next` in the very type of `state`, after checking its shape.
-Value matchState(TensorBuilder &b, Tensor next, Tensor state);
 
 /// Builds the branch for either value of `test`, or for its only one if it is
 /// constant. Returns the results of the one that is taken.

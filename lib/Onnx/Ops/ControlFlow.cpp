@@ -2,8 +2,6 @@
 
 #include "../Scope.h"
 #include "ingot/Lowering/Loops.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -12,11 +10,6 @@ using namespace mlir::ingot::from_onnx;
 /// A Loop of up to this many constant steps is unrolled. Its states may then
 /// change their shapes, and what follows from the step's number is constant.
 static constexpr int64_t kMaxUnrolledSteps = 8;
-
-static Value readCondition(TensorBuilder &b, Tensor condition) {
-  require(condition.element.isInteger(1), "expected a boolean condition");
-  return b.readOnly(condition).getValue();
-}
 
 /// Lowers one step of a Loop. The states and the results start with the
 /// condition.
@@ -71,42 +64,19 @@ static Tensors unrollLoop(Node &node, TensorBuilder &b, int64_t count,
   return states;
 }
 
-/// Builds a Loop that may end early.
-static Tensors buildWhile(Node &node, TensorBuilder &b, Tensors states) {
+static Tensors lowerLoopThatMayEnd(Node &node, TensorBuilder &b,
+                                   ArrayRef<Tensor> states) {
   require(node.getNumOutputs() < states.size(),
           "a loop that may end early cannot stack its outputs");
   Scalar limit = node.optional(0) ? b.readOnly(node.input(0)).to(b.getI64Type())
                                   : b.constant(b.getI64Type(), kInfinity);
-  Values initial = llvm::map_to_vector(states, std::mem_fn(&Tensor::value));
-  initial.push_back(b.constant(b.getI64Type(), 0).getValue());
-  auto loop = scf::WhileOp::create(b, ValueRange(initial).getTypes(), initial,
-                                   nullptr, nullptr);
-  auto getStates = [&](TensorBuilder &at, ValueRange values) {
-    Tensors current;
-    for (auto [value, state] : llvm::zip(values, states))
-      current.push_back(viewLike(at, value, state));
-    return current;
-  };
-
-  TensorBuilder before(b, loop.getBeforeBody());
-  ValueRange arguments = loop.getBeforeArguments();
-  Scalar goesOn(before, readCondition(before, getStates(before, arguments)[0]),
-                b.getI1Type());
-  goesOn = goesOn & (Scalar(before, arguments.back(), b.getI64Type()) < limit);
-  scf::ConditionOp::create(before, goesOn.getValue(), arguments);
-
-  TensorBuilder after(b, loop.getAfterBody());
-  arguments = loop.getAfterArguments();
-  Scalar number(after, arguments.back(), b.getI64Type());
-  Values next;
-  for (auto [output, state] : llvm::zip(
-           lowerLoopStep(node, after, number, getStates(after, arguments)),
-           states))
-    next.push_back(matchState(after, output, state));
-  next.push_back((number + 1).getValue());
-  scf::YieldOp::create(after, next);
-  after.sizes.settleChoices();
-  return getStates(b, loop.getResults());
+  return buildWhile(
+      b, states, limit,
+      [](TensorBuilder &, ArrayRef<Tensor> now) { return now.front(); },
+      [&](TensorBuilder &at, Value number, ArrayRef<Tensor> now) {
+        return lowerLoopStep(node, at, Scalar(at, number, number.getType()),
+                             now);
+      });
 }
 
 /// Returns a list of a Scan that has an entry for each of `count` tensors.
@@ -135,7 +105,7 @@ void lowerLoop(Node &node, TensorBuilder &b) {
                                     ? b.reshape(node.input(1), {})
                                     : b.fill({}, b.getI1Type(), 1));
   if (!node.optional(0) || !alwaysContinues(node, b, states)) {
-    states = buildWhile(node, b, states);
+    states = lowerLoopThatMayEnd(node, b, states);
   } else if (Extent count = b.sizes.max(node.getSize(0), 0);
              count.isStatic() && count != 0 &&
              count.getFactor() <= kMaxUnrolledSteps) {

@@ -2,7 +2,6 @@
 
 #include "../Node.h"
 #include "ingot/Lowering/Loops.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -52,29 +51,10 @@ void lowerWhile(Node &node, TensorBuilder &b) {
   }
 
   // The loop starts over, which leaves the unrolled steps dead.
-  states = node.getInputs();
-  Values initial = llvm::map_to_vector(states, std::mem_fn(&Tensor::value));
-  auto loop = scf::WhileOp::create(b, ValueRange(initial).getTypes(), initial,
-                                   nullptr, nullptr);
-  auto getStates = [&](TensorBuilder &at, ValueRange values) {
-    Tensors current;
-    for (auto [value, state] : llvm::zip_equal(values, states))
-      current.push_back(viewLike(at, value, state));
-    return current;
-  };
-  TensorBuilder before(b, loop.getBeforeBody());
-  ValueRange arguments = loop.getBeforeArguments();
-  Value goesOn =
-      before.readOnly(test(before, getStates(before, arguments))).getValue();
-  scf::ConditionOp::create(before, goesOn, arguments);
-  TensorBuilder after(b, loop.getAfterBody());
-  Values next;
-  for (auto [output, state] : llvm::zip_equal(
-           advance(after, getStates(after, loop.getAfterArguments())), states))
-    next.push_back(matchState(after, output, state));
-  scf::YieldOp::create(after, next);
-  after.sizes.settleChoices();
-  node.set(getStates(b, loop.getResults()));
+  node.set(buildWhile(b, node.getInputs(), /*limit=*/std::nullopt, test,
+                      [&](TensorBuilder &at, Value, ArrayRef<Tensor> now) {
+                        return advance(at, now);
+                      }));
 }
 
 /// A composite is what its decomposition computes.
