@@ -23,6 +23,7 @@ endif()
 add_executable(ingot-compile-each Work/CompileEach.cpp)
 target_link_libraries(ingot-compile-each PRIVATE IngotOutput IngotPipeline)
 add_library(ingot-block-counter MODULE Work/BlockCounter.c)
+target_include_directories(ingot-block-counter PRIVATE ../lib/Emulator)
 target_compile_options(ingot-block-counter PRIVATE -fno-sanitize=all)
 target_link_options(ingot-block-counter PRIVATE -fno-sanitize=all)
 set_target_properties(ingot-block-counter PROPERTIES PREFIX ""

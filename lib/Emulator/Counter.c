@@ -5,33 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
+#include "QemuPlugin.h"
+
 #include <sys/mman.h>
-
-// Distributions ship no header for these. They are the same in every version of
-// qemu's interface.
-// NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage)
-struct qemu_plugin_tb;
-size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *block);
-void qemu_plugin_register_vcpu_tb_trans_cb(
-    uint64_t plugin, void (*callback)(uint64_t, struct qemu_plugin_tb *));
-void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *block,
-                                          void (*callback)(unsigned, void *),
-                                          int flags, void *data);
-void qemu_plugin_register_vcpu_syscall_cb(uint64_t plugin,
-                                          void (*callback)(uint64_t, unsigned,
-                                                           int64_t));
-
-/// This came with version 2, which is when qemu began to refuse version 1.
-__attribute__((weak)) void *qemu_plugin_scoreboard_new(size_t bytes);
-
-int qemu_plugin_version;
-
-__attribute__((constructor)) static void chooseVersion(void) {
-  qemu_plugin_version = qemu_plugin_scoreboard_new ? 2 : 1;
-}
 
 static uint64_t count;
 static uint64_t *counter;
@@ -56,10 +32,9 @@ static void watchBlock(uint64_t plugin, struct qemu_plugin_tb *block) {
 
 int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
                         char **argv) {
-  const char *equals = argc == 1 ? strchr(argv[0], '=') : NULL;
-  if (!equals)
+  int file = parseFileArgument(argc, argv);
+  if (file < 0)
     return -1;
-  int file = (int)strtol(equals + 1, NULL, 10);
   counter =
       mmap(NULL, sizeof *counter, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (counter == MAP_FAILED)
@@ -68,4 +43,3 @@ int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
   qemu_plugin_register_vcpu_syscall_cb(plugin, publishCount);
   return 0;
 }
-// NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)

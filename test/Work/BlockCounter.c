@@ -6,34 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include <stdint.h>
+#include "QemuPlugin.h"
+
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-// Distributions ship no header for these.
-// NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage)
-struct qemu_plugin_tb;
-size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *block);
-uint64_t qemu_plugin_tb_vaddr(const struct qemu_plugin_tb *block);
-void qemu_plugin_register_vcpu_tb_trans_cb(
-    uint64_t plugin, void (*callback)(uint64_t, struct qemu_plugin_tb *));
-void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *block,
-                                          void (*callback)(unsigned, void *),
-                                          int flags, void *data);
-
-/// Only version 1 of qemu's interface has this, which is faster than a call.
-__attribute__((weak)) void
-qemu_plugin_register_vcpu_tb_exec_inline(struct qemu_plugin_tb *block, int add,
-                                         void *counter, uint64_t amount);
-
-int qemu_plugin_version;
-
-__attribute__((constructor)) static void chooseVersion(void) {
-  qemu_plugin_version = qemu_plugin_register_vcpu_tb_exec_inline ? 1 : 2;
-}
 
 struct Row {
   uint64_t address;
@@ -69,10 +46,9 @@ static void watchBlock(uint64_t plugin, struct qemu_plugin_tb *block) {
 
 int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
                         char **argv) {
-  const char *equals = argc == 1 ? strchr(argv[0], '=') : NULL;
-  if (!equals)
+  int file = parseFileArgument(argc, argv);
+  if (file < 0)
     return -1;
-  int file = (int)strtol(equals + 1, NULL, 10);
   size_t bytes = lseek(file, 0, SEEK_END);
   rows = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (rows == MAP_FAILED)
@@ -81,4 +57,3 @@ int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
   qemu_plugin_register_vcpu_tb_trans_cb(plugin, watchBlock);
   return 0;
 }
-// NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)
