@@ -2,6 +2,8 @@
 
 #include "Coverage.h"
 
+#include "ingot/Dialect/StridedSpan.h"
+
 using namespace mlir;
 using namespace mlir::ingot::batch;
 
@@ -33,11 +35,9 @@ void Coverage::claim(int64_t position, int64_t count, int64_t column,
 
 bool Coverage::claimWhole(const Sheet &sheet) {
   const Stream &written = sheet.job->streams.front();
-  int64_t begin = written.origins.front().offset;
-  int64_t end = begin + 1;
-  for (auto [extent, stride] :
-       llvm::zip_equal(sheet.job->extents, written.strides))
-    (stride < 0 ? begin : end) += (extent - 1) * stride;
+  auto [begin, last] = StridedSpan::of(written.origins.front().offset,
+                                       sheet.job->extents, written.strides);
+  int64_t end = last + 1;
   auto next = covered.lower_bound(end);
   if (end - begin != sheet.rows * sheet.columns ||
       (next != covered.begin() && std::prev(next)->second > begin))

@@ -2,6 +2,7 @@
 
 #include "ingot/Dialect/IngotOps.h"
 
+#include "ingot/Dialect/StridedSpan.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -73,10 +74,8 @@ LogicalResult ViewOp::verify() {
   if (getNumOperands() > 1 || !source.hasStaticShape() ||
       getType().getNumElements() == 0)
     return success();
-  int64_t first = getStaticOffsets().front();
-  int64_t last = first;
-  for (auto [size, stride] : llvm::zip(getStaticSizes(), getStaticStrides()))
-    (stride < 0 ? first : last) += (size - 1) * stride;
+  auto [first, last] = StridedSpan::of(getStaticOffsets().front(),
+                                       getStaticSizes(), getStaticStrides());
   SmallVector<int64_t> stored(source.getShape());
   if (auto panels = dyn_cast_if_present<PanelsAttr>(source.getEncoding());
       panels && !stored.empty())

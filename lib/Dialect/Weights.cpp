@@ -2,6 +2,7 @@
 
 #include "ingot/Dialect/Weights.h"
 
+#include "ingot/Dialect/StridedSpan.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Diagnostics.h"
@@ -105,11 +106,8 @@ FailureOr<ArrayRef<char>> ingot::getWeightData(WeightAttr weight,
   RankedTensorType type = weight.getType();
   if (failed(bytes) || type.getNumElements() == 0)
     return bytes;
-  int64_t first = weight.getOffset();
-  int64_t last = first;
-  for (auto [size, stride] :
-       llvm::zip(type.getShape(), getWeightStrides(weight)))
-    (stride < 0 ? first : last) += (size - 1) * stride;
+  auto [first, last] = StridedSpan::of(weight.getOffset(), type.getShape(),
+                                       getWeightStrides(weight));
   int64_t count = std::ssize(*bytes) / getElementBytes(type.getElementType());
   if (first < 0 || last >= count)
     return emitOptionalError(loc, "a weight of type ", type, " needs elements ",

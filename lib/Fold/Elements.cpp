@@ -2,6 +2,7 @@
 
 #include "Elements.h"
 
+#include "ingot/Dialect/StridedSpan.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
@@ -52,10 +53,8 @@ const char *ingot::findSourceData(const KnownTensors &known, const View &view) {
   std::optional<StaticLayout> layout = StaticLayout::of(view);
   if (!layout || !known.contains(view.source))
     return nullptr;
-  int64_t first = layout->offset;
-  int64_t last = first;
-  for (auto [size, stride] : llvm::zip_equal(layout->sizes, layout->strides))
-    (stride < 0 ? first : last) += (size - 1) * stride;
+  auto [first, last] =
+      StridedSpan::of(layout->offset, layout->sizes, layout->strides);
   int64_t count = cast<ShapedType>(view.source.getType()).getNumElements();
   return first >= 0 && last < count ? known.at(view.source).data() : nullptr;
 }

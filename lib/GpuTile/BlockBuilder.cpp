@@ -47,17 +47,17 @@ Value BlockBuilder::addShared(Type element, int64_t size) {
 void BlockBuilder::addBarrier() { gpu::BarrierOp::create(*this); }
 
 /// A shuffle moves 32 bits, so other types go as integers of that width.
-static Value shuffleScalar(BlockBuilder &b, Value value, const Index &other,
-                           gpu::ShuffleMode mode) {
+static Value shuffleScalar(BlockBuilder &b, Value value, int64_t mask) {
   Type type = value.getType();
   Type word = b.getI32Type();
   auto shuffleAs = [&](Value converted) {
-    return shuffleScalar(b, converted, other, mode);
+    return shuffleScalar(b, converted, mask);
   };
   if (type.isF32() || type == word) {
-    Value operand = other.build(b, word);
+    Value operand = Index(mask).build(b, word);
     Value width = Index(b.getTarget().subgroupSize).build(b, word);
-    return gpu::ShuffleOp::create(b, value, operand, width, mode)
+    return gpu::ShuffleOp::create(b, value, operand, width,
+                                  gpu::ShuffleMode::XOR)
         .getShuffleResult();
   }
   if (type.isIndex())
@@ -84,11 +84,7 @@ static Value shuffleScalar(BlockBuilder &b, Value value, const Index &other,
 }
 
 Value BlockBuilder::shuffleXor(Value value, int64_t mask) {
-  return shuffleScalar(*this, value, mask, gpu::ShuffleMode::XOR);
-}
-
-Value BlockBuilder::shuffleFrom(Value value, const Index &lane) {
-  return shuffleScalar(*this, value, lane, gpu::ShuffleMode::IDX);
+  return shuffleScalar(*this, value, mask);
 }
 
 /// Returns a number that divides the sum of products `value`.

@@ -5,12 +5,10 @@
 
 #include "Index.h"
 #include "ingot/Nest/Nest.h"
+#include "ingot/Target/GpuAccess.h"
 #include "ingot/Target/Target.h"
 
 namespace mlir::ingot {
-
-/// The widest load or store, and the alignment of every buffer.
-constexpr int64_t kAccessBytes = 16;
 
 using Scalars = SmallVector<Value>;
 
@@ -58,9 +56,8 @@ public:
   void addBarrier();
 
   /// Returns the scalar `value` of the lane whose number is this one's xor
-  /// `mask`, or is `lane`. Every lane of the subgroup must take part.
+  /// `mask`. Every lane of the subgroup must take part.
   Value shuffleXor(Value value, int64_t mask);
-  Value shuffleFrom(Value value, const Index &lane);
 
   //===--------------------------------------------------------------------===//
   // Scalars and control flow. What is known at compile time is folded.

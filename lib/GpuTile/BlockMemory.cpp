@@ -16,7 +16,7 @@ using namespace mlir::ingot;
 /// position that is a multiple of `multiple`.
 static int64_t getAccessWidth(Value source, int64_t count, int64_t multiple) {
   int64_t widest = std::max<int64_t>(
-      kAccessBytes / getElementBytes(getElementTypeOrSelf(source)), 1);
+      kGpuAccessBytes / getElementBytes(getElementTypeOrSelf(source)), 1);
   return std::gcd(std::gcd(widest, count), multiple);
 }
 

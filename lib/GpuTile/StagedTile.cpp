@@ -24,7 +24,7 @@ StagedTile::StagedTile(BlockBuilder &b, const Nest &nest, const Access &access,
   if (access.strides[columns.loop] != 1)
     return;
   lanes = std::gcd(columns.size,
-                   kAccessBytes /
+                   kGpuAccessBytes /
                        getElementBytes(getElementTypeOrSelf(access.source)));
   if (std::optional<int64_t> stride = access.strides[rows.loop].getStatic())
     lanes = std::gcd(lanes, *stride);

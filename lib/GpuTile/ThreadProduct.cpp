@@ -17,7 +17,7 @@ static ThreadProduct::Spread spreadLines(const BlockTile &tile,
                                          int64_t threads) {
   int64_t lanes = layout.linesAlongDepth
                       ? 1
-                      : std::min(count, kAccessBytes / tile.stagedBytes);
+                      : std::min(count, kGpuAccessBytes / tile.stagedBytes);
   return {thread * lanes, lanes, threads * lanes};
 }
 

@@ -88,7 +88,7 @@ ContractionBlock::ContractionBlock(BlockBuilder &b, const Nest &nest,
   int64_t bytes =
       getElementBytes(getElementTypeOrSelf(nest.writes.front().access.source));
   exchangedLanes = columns.getRunLanes(
-      std::min({kAccessBytes / bytes, kMostLanes, tile.columns}));
+      std::min({kGpuAccessBytes / bytes, kMostLanes, tile.columns}));
 }
 
 //===----------------------------------------------------------------------===//

@@ -75,8 +75,9 @@ TransposedTile::TransposedTile(BlockBuilder &b, const Nest &nest,
     int64_t bytes = getElementBytes(element);
     // Each line starts one bank further on than the last.
     stage.pitch = side + llvm::divideCeilSigned(kTransposeBankBytes, bytes);
-    room -= llvm::divideCeilSigned(side * stage.pitch * bytes, kAccessBytes) *
-            kAccessBytes;
+    room -=
+        llvm::divideCeilSigned(side * stage.pitch * bytes, kGpuAccessBytes) *
+        kGpuAccessBytes;
     if (room >= 0)
       stage.buffer = b.addShared(element, side * stage.pitch);
   }

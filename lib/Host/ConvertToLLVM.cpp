@@ -107,8 +107,9 @@ LogicalResult ingot::convertToLLVM(Operation *module,
   module->walk([](Operation *op) {
     allowNegativeStrides(op);
     freezeConversion(op);
+    if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
+      function.setNoUnwind(true);
   });
-  module->walk([](LLVM::LLVMFuncOp function) { function.setNoUnwind(true); });
   return success();
 }
 

@@ -2,6 +2,7 @@
 
 #include "Gpu.h"
 
+#include "ingot/Target/GpuAccess.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/TargetParser.h"
 
@@ -27,8 +28,7 @@ static Target describeGpu(StringRef name, StringRef triple, StringRef arch) {
           .gpuArch = arch.str(),
           // What NVIDIA grants a block that does not ask the driver for more.
           .sharedBytes = 48 << 10,
-          // The widest load of one thread.
-          .vectorBytes = 16};
+          .vectorBytes = kGpuAccessBytes};
 }
 
 static llvm::Expected<Target> chooseCuda(StringRef arch) {

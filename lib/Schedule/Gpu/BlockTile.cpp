@@ -3,15 +3,13 @@
 #include "ingot/Schedule/BlockTile.h"
 
 #include "ingot/Dialect/Weights.h"
+#include "ingot/Target/GpuAccess.h"
 
 #include <numeric>
 
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// The widest access. Eight threads that make one meet in no bank of shared
-/// memory if their addresses are an odd number of these apart.
-static constexpr int64_t kStagedAccessBytes = 16;
 static constexpr int64_t kSharedBanks = 32;
 
 /// A longer piece of bytes would widen to stores that meet in four banks.
@@ -33,12 +31,14 @@ static SharedLayout layOutFactor(const BlockTile &tile, const Factor &factor,
   bool alongDepth = factor.liesAlongDepth && (tile.usesMma || tile.slices > 1);
   int64_t length = alongDepth ? tile.step : outer;
   int64_t pitch = length;
-  int64_t access = kStagedAccessBytes / tile.stagedBytes;
+  // Eight threads that make the widest access meet in no bank of shared memory
+  // if their addresses are an odd number of such accesses apart.
+  int64_t access = kGpuAccessBytes / tile.stagedBytes;
   if ((tile.usesMma || factor.liesAlongDepth) && length >= access)
     pitch = (length / access | 1) * access;
 
   int64_t widest =
-      tile.usesMma ? kLongestPiece : kStagedAccessBytes / factor.elementBytes;
+      tile.usesMma ? kLongestPiece : kGpuAccessBytes / factor.elementBytes;
   int64_t piece = std::min(
       {widest, kLongestPiece, factor.liesAlongDepth ? tile.step : outer});
   return {alongDepth,
@@ -145,7 +145,7 @@ LogicalResult BlockTile::plan(const Nest &nest, const Contraction &contraction,
   sliceTerms = 1;
   if (getSliceThreads() >= kSharedBanks &&
       (left.linesAlongDepth || right.linesAlongDepth))
-    sliceTerms = std::min(kStagedAccessBytes / stagedBytes, step / slices);
+    sliceTerms = std::min(kGpuAccessBytes / stagedBytes, step / slices);
   stepRegisters =
       countStepRegisters(nest, contraction.left, contraction.depth, left) +
       countStepRegisters(nest, contraction.right, contraction.depth, right);

@@ -9,6 +9,7 @@
 
 #include "GpuSchedules.h"
 #include "ingot/Schedule/AttentionTiles.h"
+#include "ingot/Schedule/BlockTile.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <numeric>
@@ -27,12 +28,8 @@ static constexpr int64_t kAttentionRowWords = 128;
 /// What most heads have, as a guess for a dynamic depth or number of features.
 static constexpr int64_t kUsualHeadSize = 64;
 
-/// In `mma.sync`, four threads hold two rows of a result, in pairs of columns.
-/// A step of its sum has 16 terms.
-static constexpr int64_t kQuadThreads = 4;
-static constexpr int64_t kQuadRows = 2;
-static constexpr int64_t kQuadLanes = 2;
-static constexpr int64_t kQuadTerms = 16;
+/// The rows of an `mma.sync`'s result that one thread has a part of.
+static constexpr int64_t kMmaThreadRows = kMmaSide / kMmaRowThreads;
 
 namespace {
 struct QueryTile {
@@ -52,7 +49,8 @@ static constexpr QueryTile kScalarQueryTiles[] = {{128, 8, 4, 32},
                                                   {128, 32, 2, 128},
                                                   {128, 32, 1, 128}};
 static constexpr QueryTile kMmaQueryTiles[] = {
-    {128, kQuadThreads, kQuadRows, 64}, {64, kQuadThreads, kQuadRows, 64}};
+    {128, kMmaColumnThreads, kMmaThreadRows, 64},
+    {64, kMmaColumnThreads, kMmaThreadRows, 64}};
 
 static const Extent &getExtentOfRole(const Nest &nest, Role role) {
   return nest.loops[nest.getLoops(role).front()].extent;
@@ -106,9 +104,9 @@ std::optional<AttentionTiles> AttentionTiles::of(const Nest &nest,
                        schedule.getRows(),        schedule.getLanes(),
                        nest.headResult.getType()};
   if (Type type = getMmaAttentionType(nest, target);
-      type && team == kQuadThreads && tiles.rows == kQuadRows &&
-      tiles.featureLanes == kQuadLanes && tiles.keys % kQuadTerms == 0 &&
-      tiles.features % kQuadTerms == 0)
+      type && team == kMmaColumnThreads && tiles.rows == kMmaThreadRows &&
+      tiles.featureLanes == kMmaLanes && tiles.keys % kMmaSide == 0 &&
+      tiles.features % kMmaSide == 0)
     tiles.element = type;
   if (!llvm::isPowerOf2_64(team) || team > target.subgroupSize ||
       team * width != tiles.features ||
@@ -130,9 +128,9 @@ chooseAttentionTiles(const Nest &nest, QueryTile tile, Type element,
                        0,
                        tile.team,
                        tile.rows,
-                       kQuadLanes,
+                       kMmaLanes,
                        element};
-  int64_t unit = tiles.usesMma() ? kQuadTerms : tile.team;
+  int64_t unit = tiles.usesMma() ? kMmaSide : tile.team;
   tiles.features =
       llvm::divideCeilSigned(getHeadSize(nest, Role::Feature), unit) * unit;
   if (!tiles.usesMma()) {

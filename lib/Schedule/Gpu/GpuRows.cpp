@@ -9,6 +9,7 @@
 
 #include "GpuSchedules.h"
 #include "ingot/Dialect/Weights.h"
+#include "ingot/Target/GpuAccess.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <numeric>
@@ -16,8 +17,7 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// The widest access, and the cache line that neighbouring threads fill.
-static constexpr int64_t kRowAccessBytes = 16;
+/// So many neighbouring threads fill a cache line with their widest accesses.
 static constexpr int64_t kAccessesPerLine = 8;
 
 /// A block of rows has at least a subgroup for each of a multiprocessor's four
@@ -132,7 +132,7 @@ int64_t RowScheduler::chooseRunLanes() const {
   if (!read || read->strides[s.vectorLoop] != 1)
     return 1;
   int64_t lanes =
-      kRowAccessBytes / getElementBytes(getElementTypeOrSelf(read->source));
+      kGpuAccessBytes / getElementBytes(getElementTypeOrSelf(read->source));
   // Each lane of a run across has the statistics of a row to keep.
   if (isAcross)
     lanes = std::min<int64_t>(lanes, 4);

@@ -8,6 +8,7 @@
 #include "GpuSchedules.h"
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Schedule/GpuLimits.h"
+#include "ingot/Target/GpuAccess.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -15,9 +16,6 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
-
-/// The widest load or store.
-static constexpr int64_t kWidestAccessBytes = 16;
 
 /// Each lane is a copy of the formula, and a register for each of its values.
 static constexpr int64_t kMaxComputedLanes = 8;
@@ -63,12 +61,12 @@ static int64_t getAlignedLanes(const Nest &nest, int64_t loop) {
   if (!nest.head.isHarmless() || !nest.tail.isHarmless())
     return 1;
   bool computes = nest.anchor || !nest.tail.ops.empty();
-  int64_t lanes = computes ? kMaxComputedLanes : kWidestAccessBytes;
+  int64_t lanes = computes ? kMaxComputedLanes : kGpuAccessBytes;
   for (const auto &[scalar, access] : llvm::concat<const Element>(
            nest.head.reads, nest.tail.reads, nest.writes))
     if (access.source && access.variesAlong(loop))
       lanes = std::min(
-          lanes, kWidestAccessBytes /
+          lanes, kGpuAccessBytes /
                      getElementBytes(getElementTypeOrSelf(access.source)));
 
   const Access &write = nest.writes.front().access;
