@@ -1,7 +1,8 @@
 ingot_library(Fuse
+  CenterBytes.cpp
   Fuse.cpp
   Grouping.cpp
   NestWriter.cpp
   Sequential.cpp
   SplitConcats.cpp
-  LINK IngotNest)
+  LINK IngotNest IngotNormalize)

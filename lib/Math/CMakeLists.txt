@@ -7,6 +7,7 @@ ingot_library(Math
   Exponential.cpp
   GuardDivisors.cpp
   Halves.cpp
+  InterleaveProducts.cpp
   Logarithm.cpp
   Passes.cpp
   Power.cpp

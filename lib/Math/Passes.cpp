@@ -10,6 +10,7 @@ using namespace mlir;
 void ingot::addMathPasses(OpPassManager &pm) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createGuardDivisorsPass());
+  functions.addPass(createInterleaveProductsPass());
   functions.addPass(createWidenFloatsPass());
   functions.addPass(createExpandFunctionsPass());
   functions.addPass(createExpandTruncationPass());

@@ -1,5 +1,6 @@
 ingot_library(Nest
   Assembly.cpp
+  ByteProduct.cpp
   Contraction.cpp
   Formula.cpp
   Nest.cpp

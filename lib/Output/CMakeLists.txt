@@ -31,6 +31,7 @@ ingot_library(Output
   BaselineHelpers.cpp
   CodeGenerator.cpp
   DeviceOutput.cpp
+  DotProducts.cpp
   Exports.cpp
   FrameSizes.cpp
   GpuRuntime.cpp

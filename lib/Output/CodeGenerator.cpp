@@ -3,6 +3,7 @@
 #include "CodeGenerator.h"
 
 #include "BackEnd.h"
+#include "DotProducts.h"
 #include "FrameSizes.h"
 #include "Instrumentation.h"
 #include "Oversized.h"
@@ -102,6 +103,7 @@ void CodeGenerator::optimize(llvm::Module &code,
   for (llvm::Function &function : code) {
     expandMemMoves(function, *machine);
     expandExchanges(function, *machine);
+    expandMissingDotProducts(function, *machine);
   }
 }
 

@@ -76,6 +76,7 @@ static constexpr StagePasses kStages[] = {
        pm.addNestedPass<func::FuncOp>(createForwardSlicesPass());
        pm.addNestedPass<func::FuncOp>(createBatchPass());
        pm.addNestedPass<func::FuncOp>(createSplitConcatsPass());
+       pm.addNestedPass<func::FuncOp>(createCenterBytesPass());
        pm.addNestedPass<func::FuncOp>(createFusePass());
        // If an attention is split first, each piece may add its own run-time
        // choice. That pays only where they have a whole device to fill.

@@ -1,4 +1,5 @@
 ingot_library(Schedule
+  DotProductTile.cpp
   Gpu/BlockTile.cpp
   Gpu/GpuAttention.cpp
   Gpu/GpuReduction.cpp

@@ -3,6 +3,7 @@
 #include "ingot/Schedule/Legality.h"
 
 #include "ingot/Dialect/IngotOps.h"
+#include "ingot/Nest/ByteProduct.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -15,6 +16,14 @@ bool ingot::canOverlapRows(const Nest &nest, int64_t vectorLoop) {
   Type element = softmax.getType().getElementType();
   return element == getAccumulatorType(element) && nest.writes.size() == 1 &&
          nest.tail.resolve(nest.writes.front().scalar) == softmax.getResult();
+}
+
+static bool suitsGroup(ScheduleAttr schedule, const Nest &nest) {
+  std::optional<ByteProduct> product =
+      ByteProduct::of(nest, schedule.getVectorLoop());
+  return product && product->getGroup(nest) == schedule.getGroup() &&
+         cast<RankedTensorType>(product->weight.read.access.source.getType())
+             .getEncoding();
 }
 
 bool ingot::suits(ScheduleAttr schedule, const Nest &nest) {
@@ -40,13 +49,16 @@ bool ingot::suits(ScheduleAttr schedule, const Nest &nest) {
     return isa_and_present<SoftmaxOp, NormOp, SummarizeOp>(nest.anchor) ||
            (nest.getCombiner() && role == Role::Reduction && !isPadded);
 
+  if (schedule.getGroup() > 1 && !suitsGroup(schedule, nest))
+    return false;
   int64_t width = schedule.getLanes() * schedule.getVectors();
   for (const Element &read : nest.head.reads)
     if (auto type = read.access.source ? dyn_cast<RankedTensorType>(
                                              read.access.source.getType())
                                        : nullptr)
       if (type.getEncoding() &&
-          type.getEncoding() != PanelsAttr::get(type.getContext(), width))
+          type.getEncoding() !=
+              PanelsAttr::get(type.getContext(), width, schedule.getGroup()))
         return false;
   return nest.init && role == Role::Parallel &&
          schedule.getTaskColumns() % width == 0 &&

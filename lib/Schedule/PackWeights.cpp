@@ -141,9 +141,10 @@ static LogicalResult packWeights(FusedOp fused) {
     if (isWindow && read.strides[vectorLoop] == 1)
       continue;
     PanelsAttr panels =
-        isWindow ? PanelsAttr()
-                 : PanelsAttr::get(b.getContext(),
-                                   choosePanelWidth(*nest, schedule));
+        isWindow
+            ? PanelsAttr()
+            : PanelsAttr::get(b.getContext(), choosePanelWidth(*nest, schedule),
+                              schedule.getGroup());
     SmallVector<int64_t> loops = getPackedLoops(*nest, read, vectorLoop);
     FailureOr<WeightAttr> packed = getPackedWeight(*nest, read, loops, panels);
     if (failed(packed))

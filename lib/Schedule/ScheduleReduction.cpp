@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DotProductTile.h"
 #include "RegisterTile.h"
 #include "Schedules.h"
 #include "ingot/Dialect/Weights.h"
@@ -213,11 +214,15 @@ Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
   s.lanes = chooseLanes(nest, s.vectorLoop, target);
   s.rowLoop =
       reuseLoop >= 0 ? reuseLoop : getNextParallelLoop(nest, s.vectorLoop);
-  RegisterTile tile = chooseRegisterTile(getTileProblem(nest, s), target);
+  s.group = isPacked ? chooseGroup(nest, s.vectorLoop, target) : 1;
+  TileProblem problem = getTileProblem(nest, s);
+  RegisterTile tile = s.group > 1
+                          ? chooseDotProductTile(problem, s.group, target)
+                          : chooseRegisterTile(problem, target);
   s.lanes = tile.lanes;
   s.rows = tile.rows;
   s.vectors = tile.vectors;
-  s.unroll = kStepsPerTurn;
+  s.unroll = s.group > 1 ? kGroupsPerTurn : kStepsPerTurn;
   if (isContraction) {
     s.kind = KernelKind::Contraction;
     s.pack = !isPacked && reuseLoop >= 0 &&

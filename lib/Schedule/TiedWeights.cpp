@@ -89,7 +89,8 @@ static void lookUpInPanels(RowLookup lookup, WeightOp packed) {
 /// Returns the dense table of which `weight` is the packed transpose, or null.
 static WeightAttr getTransposedTable(WeightAttr weight) {
   RankedTensorType type = weight.getType();
-  if (!type.getEncoding() || type.getRank() != 2 ||
+  auto panels = dyn_cast_if_present<PanelsAttr>(type.getEncoding());
+  if (!panels || panels.getGroup() != 1 || type.getRank() != 2 ||
       !llvm::equal(getWeightStrides(weight),
                    ArrayRef<int64_t>{1, type.getDimSize(0)}))
     return {};

@@ -24,40 +24,57 @@ static constexpr StringLiteral kGpuNames[] = {"cuda", "amdgpu"};
 /// the smaller cache where they differ. They do not follow the compiling
 /// machine, so that the same options give the same output everywhere.
 static ArrayRef<Target> getX86Targets() {
-  static const Target targets[] = {
-      {.name = "x86-64-v3",
-       .triple = "x86_64-unknown-linux-gnu",
-       .cpu = "x86-64-v3",
-       .instructions = "AVX2, FMA and F16C",
-       .vectorBytes = 32,
-       .vectorRegisters = 16,
-       .multiplyAddPorts = 2,
-       .loadPorts = 2,
-       .multiplyAddLatency = 4,
-       .l1Bytes = 32 << 10,
-       .l2Bytes = 512 << 10},
-      {.name = "x86-64-v4",
-       .triple = "x86_64-unknown-linux-gnu",
-       .cpu = "x86-64-v4",
-       .instructions = "AVX-512 F, BW, CD, DQ and VL",
-       .vectorBytes = 64,
-       .vectorRegisters = 32,
-       .multiplyAddPorts = 2,
-       .loadPorts = 2,
-       .multiplyAddLatency = 4,
-       .l1Bytes = 32 << 10,
-       .l2Bytes = 1 << 20},
+  static const Target v3 = {.name = "x86-64-v3",
+                            .triple = "x86_64-unknown-linux-gnu",
+                            .cpu = "x86-64-v3",
+                            .instructions = "AVX2, FMA and F16C",
+                            .vectorBytes = 32,
+                            .vectorRegisters = 16,
+                            .dotProduct = DotProduct::Pairs,
+                            .multiplyAddPorts = 2,
+                            .loadPorts = 2,
+                            .multiplyAddLatency = 4,
+                            .l1Bytes = 32 << 10,
+                            .l2Bytes = 512 << 10};
+  static const Target v4 = {.name = "x86-64-v4",
+                            .triple = "x86_64-unknown-linux-gnu",
+                            .cpu = "x86-64-v4",
+                            .instructions = "AVX-512 F, BW, CD, DQ and VL",
+                            .vectorBytes = 64,
+                            .vectorRegisters = 32,
+                            .dotProduct = DotProduct::Pairs,
+                            .multiplyAddPorts = 2,
+                            .loadPorts = 2,
+                            .multiplyAddLatency = 4,
+                            .l1Bytes = 32 << 10,
+                            .l2Bytes = 1 << 20};
+  // No level has VNNI, so LLVM is told of the first core that did.
+  auto addVnni = [](Target level, StringRef name, StringRef cpu,
+                    StringRef instructions) {
+    level.name = name;
+    level.cpu = cpu;
+    level.instructions = instructions;
+    level.dotProduct = DotProduct::Quads;
+    return level;
   };
+  static const Target targets[] = {
+      v3, v4,
+      addVnni(v3, "x86-64-v3-vnni", "alderlake",
+              "AVX2, FMA, F16C, GFNI and AVX-VNNI"),
+      addVnni(v4, "x86-64-v4-vnni", "cascadelake",
+              "AVX-512 F, BW, CD, DQ, VL and VNNI")};
   return targets;
 }
 
 static StringRef getHostName() {
   llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
-  for (StringRef needed :
-       {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"})
-    if (!features.lookup(needed))
-      return "x86-64-v3";
-  return "x86-64-v4";
+  auto has = [&](std::initializer_list<StringRef> names) {
+    return llvm::all_of(names,
+                        [&](StringRef name) { return features.lookup(name); });
+  };
+  if (has({"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}))
+    return has({"avx512vnni"}) ? "x86-64-v4-vnni" : "x86-64-v4";
+  return has({"avxvnni", "gfni"}) ? "x86-64-v3-vnni" : "x86-64-v3";
 }
 
 SmallVector<StringRef> Target::getNames() {

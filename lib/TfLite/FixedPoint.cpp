@@ -219,20 +219,25 @@ static Tensor requantizeOnce(TensorBuilder &b, Tensor sums,
       });
 }
 
-Tensor from_tflite::requantize(TensorBuilder &b, Tensor sums,
-                               ArrayRef<double> factors, Rounding rounding,
-                               const Quantization &output, Bounds bounds) {
+static Tensor requantizeTwice(TensorBuilder &b, Tensor sums,
+                              ArrayRef<Multiplier> multipliers,
+                              const Quantization &output, Bounds bounds) {
+  // With the usual factors, which are below 1/2, only the product needs more
+  // than 32 bits. Its shift is then the same for all, and a table has the rest.
+  bool areSmall = output.element.isInteger(8) &&
+                  llvm::all_of(multipliers, [](Multiplier multiplier) {
+                    return multiplier.exponent < 0 || multiplier.fraction == 0;
+                  });
   SmallVector<int32_t> fractions;
   SmallVector<int8_t> shifts;
-  for (double factor : factors) {
-    Multiplier multiplier(factor);
+  for (Multiplier multiplier : multipliers) {
     fractions.push_back(multiplier.fraction);
-    shifts.push_back(static_cast<int8_t>(kFractionBits - multiplier.exponent));
+    shifts.push_back(
+        static_cast<int8_t>(areSmall ? std::max(-multiplier.exponent - 1, 0)
+                                     : kFractionBits - multiplier.exponent));
   }
-  if (rounding == Rounding::Once && !output.element.isInteger(8))
-    return requantizeInDoubles(b, sums, factors, output, bounds);
-  if (rounding == Rounding::Once)
-    return requantizeOnce(b, sums, factors, output, bounds);
+  int32_t zero = output.getZeroPoint();
+  auto [low, high] = output.getRange(bounds);
   return b.map(output.element,
                {sums,
                 b.alignWith(buildVector(b, b.getI32Type(), fractions), sums, -1,
@@ -240,6 +245,26 @@ Tensor from_tflite::requantize(TensorBuilder &b, Tensor sums,
                 b.alignWith(buildVector(b, b.getI8Type(), shifts), sums, -1,
                             "the scales")},
                [&](Scalars e) {
-                 return output.saturate(applyScale(e[0], e[1], e[2]), bounds);
+                 if (!areSmall)
+                   return output.saturate(applyScale(e[0], e[1], e[2]), bounds);
+                 Scalar x = multiplyFractions(e[0], e[1]);
+                 // Halves round away from zero, unless an activation hides
+                 // which way.
+                 if (low < zero)
+                   x = x + shiftRight(e[0], kFractionBits);
+                 x = shiftRight(shiftRight(x, e[2].to(x.getType())) + 1, 1);
+                 return clamp(x, low - zero, high - zero) + zero;
                });
+}
+
+Tensor from_tflite::requantize(TensorBuilder &b, Tensor sums,
+                               ArrayRef<double> factors, Rounding rounding,
+                               const Quantization &output, Bounds bounds) {
+  auto multipliers = llvm::map_to_vector(
+      factors, [](double factor) { return Multiplier(factor); });
+  if (rounding == Rounding::Twice)
+    return requantizeTwice(b, sums, multipliers, output, bounds);
+  if (output.element.isInteger(8))
+    return requantizeOnce(b, sums, factors, output, bounds);
+  return requantizeInDoubles(b, sums, factors, output, bounds);
 }

@@ -1,4 +1,5 @@
 ingot_library(Tile
+  DotProducts.cpp
   KernelBuilder.cpp
   KernelLoops.cpp
   KernelSignature.cpp

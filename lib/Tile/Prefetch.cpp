@@ -82,7 +82,8 @@ Access ingot::getWeightsAhead(KernelBuilder &b, const Nest &nest,
   Extent pace = Extent::of(b.createOrFold<arith::MinUIOp>(
       getShare(b, width * height, rows).buildValue(b, b.getLoc()),
       arith::ConstantIndexOp::create(b, countElementsInLine(weights.source) /
-                                            schedule.getUnroll())));
+                                            schedule.getUnroll() /
+                                            schedule.getGroup())));
   for (int64_t loop : llvm::reverse(reductions)) {
     ahead.strides[loop] = pace;
     pace = pace * nest.loops[loop].extent;

@@ -35,6 +35,12 @@ Tile Tile::reducing(ArrayRef<int64_t> loops) const {
   return tile;
 }
 
+Tile Tile::withReduction(int64_t loop, const Extent &extent) const {
+  Tile tile = *this;
+  tile.spans.insert(tile.spans.begin() + loop, {{}, extent, /*reduces=*/true});
+  return tile;
+}
+
 Offset Tile::locate(const Access &access) const {
   Offset position = access.offset;
   for (auto [span, stride] : llvm::zip_equal(spans, access.strides))

@@ -44,6 +44,9 @@ public:
   /// Returns the tile in which just `loops` are reduced.
   Tile reducing(ArrayRef<int64_t> loops) const;
 
+  /// Returns the tile with one more reduction loop, before `loop`.
+  Tile withReduction(int64_t loop, const Extent &extent) const;
+
   /// Returns the position of `access` at the tile's first iteration.
   Offset locate(const Access &access) const;
 

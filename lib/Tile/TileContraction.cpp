@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DotProducts.h"
 #include "Lowerings.h"
 #include "PaddedWindows.h"
 #include "Prefetch.h"
@@ -43,6 +44,8 @@ private:
   void packOperands(const Tile &task);
   void hideMemory(const Tile &tile, VectorPlan &steps,
                   SmallVectorImpl<Access> &inputs);
+  void addSteps(const Tile &box, VectorPlan steps, ArrayRef<Access> inputs,
+                const Access &sums);
   void buildRegisterTile(const Tile &panel, const Tile &tile);
   void buildTail(const Tile &tile, VectorPlan plan, const Access &sums);
 
@@ -83,11 +86,18 @@ void ContractionTiler::readPackedWeights() {
         read.source ? cast<RankedTensorType>(read.source.getType()) : nullptr;
     if (!type || !type.getEncoding())
       continue;
+    // Zeros fill the last group of each run of the innermost rows.
     int64_t count = type.getShape().back();
+    int64_t group = schedule.getGroup();
+    int64_t run = group > 1 ? type.getShape().end()[-2] : 1;
+    auto countRows = [&](int64_t elements) -> int64_t {
+      int64_t whole = elements / count;
+      return (whole / run * llvm::alignTo(run, group)) + (whole % run);
+    };
     for (auto [loop, stride] : llvm::enumerate(read.strides))
       if (std::cmp_not_equal(loop, columns))
-        stride = stride.getFactor() / count * width;
-    depth = type.getNumElements() / count;
+        stride = countRows(stride.getFactor()) * width;
+    depth = countRows(type.getNumElements());
   }
 }
 
@@ -157,6 +167,18 @@ void ContractionTiler::hideMemory(const Tile &tile, VectorPlan &steps,
     inputs.push_back(getWeightsAhead(b, nest, schedule, tile, *weights));
 }
 
+void ContractionTiler::addSteps(const Tile &box, VectorPlan steps,
+                                ArrayRef<Access> inputs, const Access &sums) {
+  if (steps.group > 1)
+    return addDotProducts(b, nest, box, steps, inputs, sums);
+  b.addGeneric(box, steps, inputs, sums, [&](ValueRange elements) {
+    IRMapping mapping;
+    mapping.map(nest.headArgument, elements.back());
+    return nest.head.build(b, elements.take_front(reads.size()),
+                           nest.headResult, mapping);
+  });
+}
+
 /// `tile` is all of `panel`, or one strip of it.
 void ContractionTiler::buildRegisterTile(const Tile &panel, const Tile &tile) {
   if (schedule.getPrefetch() && rows >= 0)
@@ -201,15 +223,11 @@ void ContractionTiler::buildRegisterTile(const Tile &panel, const Tile &tile) {
         combiner->isFloatSum() && (schedule.getKind() == KernelKind::Window ||
                                    nest.loops.back().extent.isStatic());
   }
+  steps.group = schedule.getGroup();
   if (schedule.getPrefetch())
     hideMemory(tile, steps, inputs);
   for (const Tile &box : skipPaddedRows(nest, rows, isPadded ? padded : tile))
-    b.addGeneric(box, steps, inputs, sums, [&](ValueRange elements) {
-      IRMapping mapping;
-      mapping.map(nest.headArgument, elements.back());
-      return nest.head.build(b, elements.take_front(reads.size()),
-                             nest.headResult, mapping);
-    });
+    addSteps(box, steps, inputs, sums);
 
   plan.vectors = count ? plan.vectors : 1;
   buildTail(tile, plan, sums);
@@ -229,9 +247,11 @@ void ContractionTiler::build() {
     cuts.insert(cuts.begin(), outer.begin(), outer.end());
   }
 
-  // Two multiply-adds start in a cycle, if each needs less than a load.
+  // Two multiply-adds start in a cycle, if each needs less than a load. Dot
+  // products go about twice as fast.
   double cycles = (schedule.getKind() == KernelKind::Contraction ? 0.5 : 1.0) /
-                  static_cast<double>(schedule.getLanes());
+                  static_cast<double>(schedule.getLanes() *
+                                      (schedule.getGroup() > 1 ? 2 : 1));
   b.forEachTask(Tile(nest), cuts, cycles, [&](const Tile &task) {
     if (schedule.getPack())
       packOperands(task);

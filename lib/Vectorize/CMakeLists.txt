@@ -1,6 +1,7 @@
 ingot_library(Vectorize
   BodyEvaluator.cpp
   CanonicalizeMasks.cpp
+  DotProductStep.cpp
   GroupPressure.cpp
   LaneReduction.cpp
   MaskBounds.cpp

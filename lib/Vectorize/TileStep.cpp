@@ -71,7 +71,7 @@ LogicalResult TileVectorizer::analyze() {
       return op.emitOpError("expected an associative reduction, as ")
              << plan << " reorders it";
   }
-  return success();
+  return plan.getGroup() > 1 ? analyzeGroup() : success();
 }
 
 /// Returns every combination of the unrolled loops with one of `strips`.
@@ -165,6 +165,8 @@ TileVectorizer::loadAhead(ArrayRef<Point> points) {
 /// Runs the body once at each of `points`, and returns the new accumulators.
 SmallVector<Value> TileVectorizer::buildStep(ArrayRef<Point> points,
                                              ValueRange partial) {
+  if (plan.getGroup() > 1)
+    return buildGroupStep(points, partial);
   SmallVector<SmallVector<Value>> loaded = loadAhead(points);
   SmallVector<Value> updated;
   for (auto [index, point] : llvm::enumerate(points)) {

@@ -45,6 +45,9 @@ private:
   void prefetch(const View &operand, const Point &point);
   void store(Value value, const View &operand, const Point &point);
   SmallVector<Value> buildStep(ArrayRef<Point> points, ValueRange partial);
+  /// These take the outermost reduction loop with one dot product.
+  LogicalResult analyzeGroup();
+  SmallVector<Value> buildGroupStep(ArrayRef<Point> points, ValueRange partial);
   SmallVector<Value> buildVectorLoop(const Offset &start, const Extent &extent,
                                      ValueRange carried, StripBody body);
   SmallVector<Value> buildInnermost(ArrayRef<Point> points, const Offset &start,

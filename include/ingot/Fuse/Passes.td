@@ -30,6 +30,34 @@ def SplitConcatsPass : Pass<"ingot-split-concats", "::mlir::func::FuncOp"> {
   ];
 }
 
+def CenterBytesPass : Pass<"ingot-center-bytes", "::mlir::func::FuncOp"> {
+  let summary = "Store quantised activations as the target multiplies them";
+  let description = [{
+    Takes the zero point out of each i32 sum of products of bytes and constant
+    bytes, into an elementwise op before it. Fusion appends that op to the
+    producer.
+
+    On x86 a contraction's input becomes unsigned bytes if the target can take
+    four terms at a time exactly, and an op after the sum takes out what remains
+    of the zero point. Otherwise the input becomes i16. Either way its channels
+    are stored last. A window's input, and on RISC-V any, becomes unsigned only
+    where that removes the zero point and adds no tensor.
+
+    ```mlir
+    %0 = arith.extsi %x : i8 to i32
+    %1 = arith.subi %0, %zero_point : i32
+    %term = arith.muli %1, %weight : i32
+    // becomes
+    %1 = arith.extsi %centered : i16 to i32
+    %term = arith.muli %1, %weight : i32
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::ingot::IngotDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def FusePass : Pass<"ingot-fuse", "::mlir::func::FuncOp"> {
   let summary = "Group the computations of a function into `ingot.fused` ops";
   let description = [{

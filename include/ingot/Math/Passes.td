@@ -61,6 +61,26 @@ def GuardDivisorsPass : Pass<"ingot-guard-divisors"> {
   let dependentDialects = ["arith::ArithDialect"];
 }
 
+def InterleaveProductsPass : Pass<"ingot-interleave-products"> {
+  let summary = "Take fixed-point products of the even and the odd lanes apart";
+  let description = [{
+    x86 multiplies every other i32 of a vector into an i64. So 32 bits of a wide
+    product, which is how a sum is requantised, take two multiplications and a
+    blend. LLVM would widen each half of the vector, with shuffles across it.
+    Other targets are left alone.
+
+    ```mlir
+    %0 = arith.extsi %x : vector<8xi32> to vector<8xi64>
+    %1 = arith.muli %0, %factor : vector<8xi64>
+    %2 = arith.shrsi %1, %c31 : vector<8xi64>
+    %y = arith.trunci %2 : vector<8xi64> to vector<8xi32>
+    // becomes two products of vector<4xi64>, and
+    %y = vector.shuffle %even, %odd [0, 9, 2, 11, 4, 13, 6, 15]
+    ```
+  }];
+  let dependentDialects = ["arith::ArithDialect", "vector::VectorDialect"];
+}
+
 def ExpandTruncationPass : Pass<"ingot-expand-truncation"> {
   let summary = "Round scalable vectors towards zero without `vfcvt.rtz`";
   let description = [{

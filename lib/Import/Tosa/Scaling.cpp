@@ -4,6 +4,7 @@
 
 #include "Combiner.h"
 #include "Lowerings.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -30,9 +31,52 @@ static Value buildFirstRounding(TosaBuilder &b, Value value, Value shift) {
   return arith::SelectOp::create(b, isNegative, down, ifLong(1 << 30));
 }
 
+/// Returns whether `shifts`, a scalar or a tensor, are constants that all take
+/// a product past its 31 bits of fraction.
+static bool areLongShifts(Value shifts) {
+  auto isLong = [](const APInt &shift) {
+    return shift.ugt(31) && shift.ult(64);
+  };
+  if (APInt shift; matchPattern(shifts, m_ConstantInt(&shift)))
+    return isLong(shift);
+  DenseIntElementsAttr elements;
+  return matchPattern(shifts, m_Constant(&elements)) &&
+         llvm::all_of(elements, isLong);
+}
+
+/// Scales an i32 by such a shift. Only the product needs 64 bits, and no step
+/// can overflow. Unless the result `keepsSign`, a negative one may be too large
+/// by 1, though never positive.
+static Value buildLongScale(TosaBuilder &b, Value value, Value multiplier,
+                            Value shift, tosa::RoundingMode mode,
+                            bool keepsSign = true) {
+  Type i32 = b.getI32Type();
+  Type i64 = b.getI64Type();
+  bool roundsTwice = mode == tosa::RoundingMode::DOUBLE_ROUND;
+  Value wide = b.convert(value, i64);
+  wide = arith::MulIOp::create(b, wide, b.convert(multiplier, i64));
+  if (roundsTwice)
+    wide = arith::AddIOp::create(b, wide, b.getConstant(i64, 1 << 30));
+  Value x =
+      b.convert(arith::ShRSIOp::create(b, wide, b.getConstant(i64, 31)), i32);
+  // The second rounding takes halves away from zero.
+  if (roundsTwice && keepsSign)
+    x = arith::AddIOp::create(
+        b, x, arith::ShRSIOp::create(b, value, b.getConstant(i32, 31)));
+  Value rest = b.createOrFold<arith::AndIOp>(
+      b.createOrFold<arith::ExtUIOp>(i32, shift), b.getConstant(i32, 31));
+  x = arith::ShRSIOp::create(b, x, rest);
+  Value one = b.getConstant(i32, 1);
+  return arith::ShRSIOp::create(b, arith::AddIOp::create(b, x, one), one);
+}
+
 Value from_tosa::buildScaled(TosaBuilder &b, Type type, Value value,
                              Value multiplier, Value shift,
                              tosa::RoundingMode mode) {
+  if (type.isInteger(32) && value.getType() == type && areLongShifts(shift))
+    return buildLongScale(b, value, multiplier, shift, mode);
+  if (APInt bits; matchPattern(shift, m_ConstantInt(&bits)) && bits.ule(31))
+    mode = tosa::RoundingMode::SINGLE_ROUND;
   Type i64 = b.getI64Type();
   shift = buildShiftAmount(b, b.createOrFold<arith::ExtUIOp>(i64, shift));
   Value one = b.getConstant(i64, 1);
@@ -75,10 +119,19 @@ FailureOr<Value> from_tosa::lower(tosa::RescaleOp op, TosaBuilder &b) {
 
   bool isUnsigned = b.isResultUnsigned();
   Type wide = getCenteredType(b, element, isUnsigned);
+  // If the zero point is the lowest element, what is negative saturates.
+  APInt zero;
+  bool keepsSign = !matchPattern(op.getOutputZp(), m_ConstantInt(&zero)) ||
+                   element == wide ||
+                   !(isUnsigned ? zero.isZero() : zero.isMinSignedValue());
   return b.buildMap(shape, element, inputs, [&](ValueRange x) {
     Value value = b.widen(x[0], getCenteredType(b, source, b.isUnsigned()),
                           op.getInputZp());
-    value = buildScaled(b, wide, value, x[1], x[2], op.getRoundingMode());
+    tosa::RoundingMode mode = op.getRoundingMode();
+    value = wide.isInteger(32) && value.getType() == wide &&
+                    areLongShifts(op.getShift())
+                ? buildLongScale(b, value, x[1], x[2], mode, keepsSign)
+                : buildScaled(b, wide, value, x[1], x[2], mode);
     if (!isZeroTensor(op.getOutputZp()))
       value = arith::AddIOp::create(
           b, value, b.convert(b.getScalar(op.getOutputZp()), wide, isUnsigned));
