@@ -5,6 +5,7 @@
 #include "ingot/Host/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/PatternMatch.h"
 
@@ -23,6 +24,13 @@ using namespace mlir::ingot;
 /// cores, of some hundred cycles each.
 static constexpr double kMinParallelCycles = 6000;
 
+/// Returns whether `op` sets a variable on the stack, which each range has its
+/// own copy of.
+static bool setsLocalVariable(Operation &op) {
+  auto store = dyn_cast<memref::StoreOp>(op);
+  return store && store.getMemRef().getDefiningOp<memref::AllocaOp>();
+}
+
 /// Returns the loops whose iterations are the tasks of `kernel`: none if it
 /// does anything else that must not be repeated for each range.
 static SmallVector<scf::ForallOp> getTaskLoops(func::FuncOp kernel) {
@@ -33,7 +41,8 @@ static SmallVector<scf::ForallOp> getTaskLoops(func::FuncOp kernel) {
     auto loop = dyn_cast<scf::ForallOp>(op);
     if (loop && loop.isNormalized() && loop.getNumResults() == 0)
       loops.push_back(loop);
-    else if (!wouldOpBeTriviallyDead(&op) && !isa<cf::AssertOp>(op))
+    else if (!wouldOpBeTriviallyDead(&op) && !isa<cf::AssertOp>(op) &&
+             !setsLocalVariable(op))
       return {};
   }
   return loops;

@@ -2,6 +2,7 @@ ingot_library(Nest
   Assembly.cpp
   ByteProduct.cpp
   Contraction.cpp
+  Convolution.cpp
   Formula.cpp
   Nest.cpp
   NestFusion.cpp

@@ -89,6 +89,7 @@ static constexpr StagePasses kStages[] = {
     {{"schedule",
       "each kernel has its tile sizes, and its weights their layout"},
      [](OpPassManager &pm, const PipelineOptions &) {
+       pm.addNestedPass<func::FuncOp>(createScheduleWinogradPass());
        pm.addNestedPass<func::FuncOp>(createSchedulePass());
        pm.addNestedPass<func::FuncOp>(createPackWeightsPass());
      }},

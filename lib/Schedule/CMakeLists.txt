@@ -14,6 +14,7 @@ ingot_library(Schedule
   ScheduleBatch.cpp
   ScheduleReduction.cpp
   ScheduleStreaming.cpp
+  ScheduleWinograd.cpp
   TiedWeights.cpp
   VectorDemand.cpp
-  LINK IngotNest IngotNormalize IngotTarget)
+  LINK IngotFuse IngotNest IngotNormalize IngotTarget)

@@ -119,9 +119,12 @@ static int64_t choosePanelWidth(const Nest &nest, ScheduleAttr schedule) {
 
 static LogicalResult packWeights(FusedOp fused) {
   ScheduleAttr schedule = fused.getScheduleAttr();
-  bool isWindow = schedule && schedule.getKind() == KernelKind::Window;
-  if (!isWindow && (!schedule || schedule.getKind() != KernelKind::Contraction))
+  if (!schedule ||
+      !llvm::is_contained(
+          {KernelKind::Contraction, KernelKind::Window, KernelKind::Winograd},
+          schedule.getKind()))
     return success();
+  bool isWindow = schedule.getKind() == KernelKind::Window;
   std::optional<Nest> nest = Nest::ofKernel(*fused.getBody());
   int64_t vectorLoop = schedule.getVectorLoop();
   if (!nest || !nest->init || vectorLoop < 0 ||

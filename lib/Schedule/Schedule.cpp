@@ -19,6 +19,13 @@ using namespace mlir::ingot;
 /// The length of a register on most boards that have scalable vectors.
 static constexpr int64_t kUsualVectorBits = 256;
 
+ScheduleAttr Schedule::build(MLIRContext *context) const {
+  return ScheduleAttr::get(context, kind, vectorLoop, lanes, vectors, rowLoop,
+                           rows, unroll, taskRows, taskColumns, byColumns, pack,
+                           prefetch, threads, group, panelWidth, taskDepth,
+                           patchHeight, patchWidth);
+}
+
 int64_t ingot::countUsualBlocks(const Target &target) {
   return std::max(kUsualVectorBits, 8 * target.vectorBytes) / kVectorBlockBits;
 }
@@ -97,12 +104,8 @@ struct SchedulePass : ingot::impl::SchedulePassBase<SchedulePass> {
     getOperation().walk([&](FusedOp fused) {
       if (fused.getSchedule())
         return;
-      Schedule s = chooseSchedule(*fused.getBody(), *target);
-      fused.setScheduleAttr(ScheduleAttr::get(
-          &getContext(), s.kind, s.vectorLoop, s.lanes, s.vectors, s.rowLoop,
-          s.rows, s.unroll, s.taskRows, s.taskColumns, s.byColumns, s.pack,
-          s.prefetch, s.threads, s.group, s.panelWidth, s.taskDepth,
-          s.patchHeight, s.patchWidth));
+      fused.setScheduleAttr(
+          chooseSchedule(*fused.getBody(), *target).build(&getContext()));
     });
   }
 };

@@ -32,6 +32,8 @@ struct Schedule {
   int64_t taskDepth = 0;
   int64_t patchHeight = 1;
   int64_t patchWidth = 1;
+
+  ScheduleAttr build(MLIRContext *context) const;
 };
 
 /// Returns how many times over a scalable vector most likely has its lanes.

@@ -1,10 +1,12 @@
 ingot_library(Tile
   DotProducts.cpp
+  Interpolation.cpp
   KernelBuilder.cpp
   KernelLoops.cpp
   KernelSignature.cpp
   LowerGenericKernel.cpp
   PaddedWindows.cpp
+  PatchGrid.cpp
   Prefetch.cpp
   Tile.cpp
   TileAttention.cpp
@@ -20,5 +22,6 @@ ingot_library(Tile
   TileSoftmax.cpp
   TileSplitNorm.cpp
   TileSplitSoftmax.cpp
+  TileWinograd.cpp
   ViewBufferization.cpp
   LINK IngotRaise IngotSchedule)

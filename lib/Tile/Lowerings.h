@@ -22,6 +22,12 @@ std::optional<int64_t> findSlidingPace(const Nest &nest, ScheduleAttr schedule,
 void tileSlidingWindow(KernelBuilder &b, const Nest &nest,
                        ScheduleAttr schedule, int64_t pace);
 
+/// Returns whether `nest` is a convolution that `tileWinograd` can take with
+/// `schedule`.
+bool suitsWinograd(ScheduleAttr schedule, const Nest &nest,
+                   const Target &target);
+void tileWinograd(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
+
 /// Tiles a softmax, a norm, or a reduction across the lanes.
 void tileRows(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
 

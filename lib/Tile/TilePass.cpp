@@ -43,6 +43,10 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
         kernel.getNumResults() == 0)
       return;
 
+    FailureOr<Target> target = Target::of(kernel);
+    if (failed(target))
+      return signalPassFailure();
+
     std::optional<Assembly> assembly;
     std::optional<Nest> nest;
     BatchOp batch;
@@ -52,16 +56,16 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
       assembly = Assembly::ofKernel(kernel.front());
     else
       nest = Nest::ofKernel(kernel.front());
-    if (!batch && !assembly && !(nest && suits(schedule, *nest))) {
+    bool isWinograd = schedule.getKind() == KernelKind::Winograd;
+    if (!batch && !assembly &&
+        !(nest && (isWinograd ? suitsWinograd(schedule, *nest, *target)
+                              : suits(schedule, *nest)))) {
       emitError(kernel.getLoc(), "the schedule ")
           << schedule << " does not suit the kernel "
           << kernel.getSymNameAttr();
       return signalPassFailure();
     }
 
-    FailureOr<Target> target = Target::of(kernel);
-    if (failed(target))
-      return signalPassFailure();
     IRMapping buffers = addBufferArguments(kernel);
     KernelBuilder b(kernel.front(), buffers, *target);
     if (batch)
@@ -74,6 +78,8 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
       tileRows(b, *nest, schedule);
     else if (schedule.getKind() == KernelKind::Attention)
       tileAttention(b, *nest, schedule);
+    else if (isWinograd)
+      tileWinograd(b, *nest, schedule);
     else if (auto pace = findSlidingPace(*nest, schedule, *target))
       tileSlidingWindow(b, *nest, schedule, *pace);
     else

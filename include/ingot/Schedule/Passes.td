@@ -16,6 +16,29 @@ def SchedulePass : Pass<"ingot-schedule", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::mlir::ingot::IngotDialect"];
 }
 
+def ScheduleWinogradPass
+    : Pass<"ingot-schedule-winograd", "::mlir::func::FuncOp"> {
+  let summary = "Choose Winograd's algorithm for the convolutions that it speeds up";
+  let description = [{
+    On x86, estimates the cycles of an f32 convolution with a constant filter
+    for each size of patch that the error bound allows. If the best is clearly
+    below a contraction's, the `ingot.fused` gets a `winograd` schedule, and its
+    reduction loops are reordered so that `ingot-pack-weights` puts the taps of
+    each channel together. The filter keeps its values and its size.
+
+    A product that is marked `ingot.direct` is left alone, as is a group that
+    has a schedule.
+
+    ```mlir
+    // 14x14 pixels, 256 channels and filters, 3x3 taps.
+    ingot.fused schedule <kind = winograd, vector_loop = 2, lanes = 8, vectors = 2,
+        row_loop = 0, rows = 6, unroll = 4, task_rows = 16, task_columns = 32,
+        prefetch = true, task_depth = 32, patch_height = 4, patch_width = 4> {...}
+    ```
+  }];
+  let dependentDialects = ["::mlir::ingot::IngotDialect"];
+}
+
 def PackWeightsPass : Pass<"ingot-pack-weights", "::mlir::func::FuncOp"> {
   let summary = "Lay out each contraction's weight as its register tile reads it";
   let description = [{

@@ -5,6 +5,7 @@
 #include "Combiner.h"
 #include "Lowerings.h"
 #include "Window.h"
+#include "ingot/Dialect/IngotDialect.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -14,13 +15,20 @@ Value from_tosa::buildProducts(TosaBuilder &b, Operation *op,
                                ArrayRef<Extent> shape, size_t reductions,
                                const Factor &lhs, const Factor &rhs) {
   Combiner sum = Combiner::sum(getElementTypeOrSelf(op->getResult(0)));
+  // The specification allows fast transforms unless the error bound is local.
+  auto isLocal = op->getAttrOfType<BoolAttr>("local_bound");
   return b.buildReduction(
       shape, reductions, sum.getIdentity(b), {lhs.access, rhs.access},
       [&](ValueRange x) {
         Value left = b.widen(x[0], sum.type, lhs.zeroPoint);
         Value right = b.widen(x[1], sum.type, rhs.zeroPoint);
-        return sum.build(b, x[2],
-                         Combiner::product(sum.type).build(b, left, right));
+        Value product = Combiner::product(sum.type).build(b, left, right);
+        if (auto multiply = product.getDefiningOp<arith::MulFOp>();
+            multiply && isLocal && isLocal.getValue())
+          getIngotDialect(b.getContext())
+              .getDirectAttrHelper()
+              .setAttr(multiply, b.getUnitAttr());
+        return sum.build(b, x[2], product);
       });
 }
 

@@ -1,0 +1,114 @@
+//===- Convolution.cpp - A nest as windows that overlap -------------------===//
+
+#include "ingot/Nest/Convolution.h"
+
+#include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Nest/Contraction.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// Each further point of interpolation about triples the rounding error.
+static constexpr int64_t kMaxInterpolationPoints = 6;
+
+/// A transform keeps its inputs in registers, beside some coefficients.
+static constexpr int64_t kMaxPatchInputs = 9;
+
+int64_t Slide::getLongestPatch() const {
+  if (resultLoop < 0)
+    return 1;
+  return std::min(kMaxInterpolationPoints + 1 -
+                      llvm::divideCeilSigned(taps, stride),
+                  ((kMaxPatchInputs - taps) / stride) + 1);
+}
+
+/// Returns which of the head's reads `factor` is, if it computes nothing.
+static const Access *findPlainRead(const Nest &nest, const Factor &factor) {
+  for (const Element &read : nest.head.reads)
+    if (read.scalar == factor.scalar)
+      return &read.access;
+  return nullptr;
+}
+
+/// Returns how many steps of the reduction `loop` move `image` as far as one of
+/// `pixelLoop`, if windows overlap that way.
+static std::optional<int64_t> findOverlap(const Nest &nest, const Access &image,
+                                          int64_t pixelLoop, int64_t loop) {
+  std::optional<Extent> ratio =
+      image.strides[pixelLoop].divide(image.strides[loop]);
+  int64_t steps = ratio ? ratio->getStatic().value_or(0) : 0;
+  if (steps < 1 || steps >= nest.loops[loop].extent.getFactor())
+    return std::nullopt;
+  const Bound *bound = nest.findBound(loop);
+  if (bound != nest.findBound(pixelLoop) ||
+      (bound && (bound->steps[loop] != 1 || bound->steps[pixelLoop] != steps)))
+    return std::nullopt;
+  return steps;
+}
+
+/// Splits each loop that walks a window's taps and their channels together, as
+/// fusion leaves it where there is no padding.
+static void separateTaps(Nest &nest, const Access &image,
+                         ArrayRef<int64_t> pixelLoops) {
+  for (int64_t loop : llvm::reverse(nest.getLoops(Role::Reduction))) {
+    for (int64_t pixelLoop : pixelLoops) {
+      int64_t channels =
+          std::gcd(findOverlap(nest, image, pixelLoop, loop).value_or(1),
+                   nest.loops[loop].extent.getFactor());
+      if (channels > 1 && succeeded(nest.split(loop, channels)))
+        return;
+    }
+  }
+}
+
+std::optional<Convolution> Convolution::of(const Nest &nest,
+                                           int64_t filterLoop) {
+  std::optional<Contraction> product = Contraction::of(nest, filterLoop);
+  if (!product || !nest.init.getType().isF32() ||
+      product->right.outer.size() != 1 ||
+      !nest.loops[filterLoop].extent.isStatic() ||
+      !llvm::all_of(nest.getExtents(product->depth),
+                    std::mem_fn(&Extent::isStatic)))
+    return std::nullopt;
+  auto direct =
+      getIngotDialect(nest.anchor->getContext()).getDirectAttrHelper();
+  if (llvm::any_of(nest.head.ops,
+                   [&](Operation *op) { return direct.isAttrPresent(op); }))
+    return std::nullopt;
+
+  Convolution c{nest, {}, {}, product->left.outer, filterLoop};
+  llvm::sort(c.pixelLoops);
+  const Access *image = findPlainRead(c.nest, product->left);
+  const Access *filter = findPlainRead(c.nest, product->right);
+  if (!image || !filter || !filter->bounds.empty() ||
+      image->variesAlong(filterLoop))
+    return std::nullopt;
+  separateTaps(c.nest, *image, c.pixelLoops);
+  c.image = *image;
+  c.filter = *filter;
+
+  SmallVector<int64_t> unpaired = c.nest.getLoops(Role::Reduction);
+  SmallVector<Slide> slides;
+  size_t paddedSlides = 0;
+  for (int64_t pixelLoop : c.pixelLoops) {
+    for (int64_t loop : unpaired) {
+      std::optional<int64_t> stride =
+          findOverlap(c.nest, c.image, pixelLoop, loop);
+      if (!stride)
+        continue;
+      slides.push_back(
+          {pixelLoop, loop, c.nest.loops[loop].extent.getFactor(), *stride});
+      paddedSlides += c.nest.findBound(loop) != nullptr;
+      llvm::erase(unpaired, loop);
+      break;
+    }
+  }
+  if (unpaired.size() != 1 || slides.empty() ||
+      slides.size() > c.slides.size() || paddedSlides != c.image.bounds.size())
+    return std::nullopt;
+  c.channelLoop = unpaired.front();
+  llvm::copy(slides, c.slides.end() - slides.size());
+  return c;
+}

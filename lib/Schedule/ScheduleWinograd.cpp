@@ -1,0 +1,286 @@
+//===- ScheduleWinograd.cpp - Where fewer multiplications pay -------------===//
+
+#include "RegisterTile.h"
+#include "Schedules.h"
+#include "ingot/Dialect/Weights.h"
+#include "ingot/Fuse/NestWriter.h"
+#include "ingot/Nest/Convolution.h"
+#include "ingot/Schedule/Passes.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::ingot {
+#define GEN_PASS_DEF_SCHEDULEWINOGRADPASS
+#include "ingot/Schedule/Passes.h.inc"
+} // namespace mlir::ingot
+
+using namespace mlir;
+using namespace mlir::ingot;
+
+/// The kernel is more code and less accurate than a contraction, so it must
+/// save this share of the time, and this many cycles.
+static constexpr double kLeastWinogradShare = 0.15;
+static constexpr double kLeastWinogradCycles = 20'000;
+
+/// A transform stores a vector a cycle at best, and has two or three operations
+/// for each.
+static constexpr double kCyclesPerTransformedVector = 1.6;
+
+/// A gather loads its lanes one by one.
+static constexpr double kCyclesPerGatheredLane = 2;
+
+/// Starting a register tile, and adding it to the sums in memory.
+static constexpr double kCyclesPerPartialSum = 2;
+
+/// A task transforms the whole filter, which this many patches make a small
+/// part of its work. More would only push their inputs out of L2.
+static constexpr int64_t kMaxPatchesPerTask = 32;
+
+/// What a dynamic side of an image is taken to be.
+static constexpr int64_t kUsualImageSide = 56;
+
+namespace {
+/// The schedule of one convolution with one size of patch, and its cycles.
+class WinogradPlan {
+public:
+  WinogradPlan(const Convolution &conv, std::array<int64_t, 2> sizes,
+               const Target &target);
+
+  double getCycles() const;
+  double getDirectCycles() const;
+
+  Schedule s{KernelKind::Winograd};
+
+private:
+  void chooseRows();
+  void chooseDepth();
+  void chooseColumns();
+  double getImageCycles() const;
+
+  const Convolution &conv;
+  const Target &target;
+  std::array<int64_t, 2> sizes;
+  int64_t channels, filters;
+  /// The multiplications of a patch, for one channel and one filter.
+  int64_t products = 1;
+  /// How many patches the tasks of a slice share out.
+  int64_t patches = 1;
+};
+} // namespace
+
+/// Returns the extent that `loop` most likely has.
+static int64_t guessPixels(const Convolution &conv, int64_t loop) {
+  const Extent &extent = conv.nest.loops[loop].extent;
+  bool slides = llvm::any_of(conv.slides, [&](const Slide &slide) {
+    return slide.resultLoop == loop;
+  });
+  // A dynamic batch is most often 1.
+  return slides && !extent.isStatic() ? kUsualImageSide : extent.getFactor();
+}
+
+WinogradPlan::WinogradPlan(const Convolution &conv,
+                           std::array<int64_t, 2> sizes, const Target &target)
+    : conv(conv), target(target), sizes(sizes),
+      channels(conv.nest.loops[conv.channelLoop].extent.getFactor()),
+      filters(conv.nest.loops[conv.filterLoop].extent.getFactor()) {
+  for (auto [slide, size] : llvm::zip(conv.slides, sizes))
+    products *= slide.countInputs(size);
+  s.patchHeight = sizes[0];
+  s.patchWidth = sizes[1];
+  s.vectorLoop = conv.filterLoop;
+  s.lanes = target.vectorBytes / static_cast<int64_t>(sizeof(float));
+  s.unroll = kStepsPerTurn;
+  chooseRows();
+  chooseDepth();
+  chooseColumns();
+}
+
+/// Chooses the patches of a task, and the register tile that walks them.
+void WinogradPlan::chooseRows() {
+  bool isOpen = false;
+  for (int64_t loop : llvm::reverse(conv.pixelLoops)) {
+    int64_t size = 1;
+    for (auto [slide, length] : llvm::zip(conv.slides, sizes))
+      size = slide.resultLoop == loop ? length : size;
+    bool isBatch = llvm::none_of(conv.slides, [&](const Slide &slide) {
+      return slide.resultLoop >= 0 && slide.resultLoop <= loop;
+    });
+    // Images that fill a task by themselves keep its size static.
+    bool isDynamic = !conv.nest.loops[loop].extent.isStatic();
+    if (isBatch && isDynamic && 2 * patches >= kMaxPatchesPerTask)
+      break;
+    isOpen |= isBatch && isDynamic;
+    s.rowLoop = loop;
+    patches *= llvm::divideCeilSigned(guessPixels(conv, loop), size);
+  }
+  s.taskRows = llvm::divideCeilSigned(
+      patches, llvm::divideCeilSigned(patches, kMaxPatchesPerTask));
+
+  TileProblem problem{s.taskRows, filters, s.lanes};
+  problem.padsColumns = true;
+  RegisterTile tile = chooseRegisterTile(problem, target);
+  s.rows = tile.rows;
+  s.vectors = tile.vectors;
+  if (isOpen)
+    s.taskRows *= std::max<int64_t>(kMaxPatchesPerTask / 2 / s.taskRows, 1);
+}
+
+/// A row of the transformed filter must stay in half of L1. Equal blocks of
+/// whole vectors need no tails.
+void WinogradPlan::chooseDepth() {
+  int64_t room = target.l1Bytes / 2 / target.vectorBytes / s.vectors /
+                 conv.slides[1].countInputs(sizes[1]);
+  int64_t most = std::max(room / s.lanes, int64_t{2}) * s.lanes;
+  s.taskDepth = std::min(most, channels);
+  for (int64_t depth = most; 2 * depth > most; depth -= s.lanes)
+    if (channels % depth == 0) {
+      s.taskDepth = depth;
+      break;
+    }
+}
+
+/// Tasks that share patches may each have to transform them, so the filters are
+/// divided only while that is a small part of a task.
+void WinogradPlan::chooseColumns() {
+  constexpr double kMostRepeatedShare = 0.25;
+  int64_t width = s.lanes * s.vectors;
+  int64_t panels = llvm::divideCeilSigned(filters, width);
+  int64_t rowTasks = llvm::divideCeilSigned(patches, s.taskRows);
+  int64_t blocks = 1;
+  while (2 * blocks <= panels && blocks * rowTasks < kEnoughTasks &&
+         (blocks * rowTasks == 1 ||
+          2 * static_cast<double>(blocks) * getImageCycles() <
+              kMostRepeatedShare * getCycles()))
+    blocks *= 2;
+  s.taskColumns = width * llvm::divideCeilSigned(panels, blocks);
+  s.prefetch = channels * filters * conv.slides[0].taps * conv.slides[1].taps *
+                   getElementBytes(getElementTypeOrSelf(conv.filter.source)) >=
+               target.l2Bytes / 4;
+}
+
+double WinogradPlan::getImageCycles() const {
+  double cycles = 2 * kCyclesPerTransformedVector;
+  if (conv.image.strides[conv.channelLoop] != 1)
+    cycles += kCyclesPerGatheredLane * static_cast<double>(s.lanes);
+  return cycles *
+         static_cast<double>(patches * products *
+                             llvm::divideCeilSigned(channels, s.lanes));
+}
+
+double WinogradPlan::getCycles() const {
+  auto ports = static_cast<double>(target.multiplyAddPorts);
+  auto panels =
+      static_cast<double>(llvm::divideCeilSigned(filters, s.lanes * s.vectors));
+  auto vectors = static_cast<double>(s.vectors);
+  auto getStepCycles = [&](int64_t rows) {
+    double sums = static_cast<double>(rows) * vectors;
+    return rows == 0
+               ? 0
+               : std::max<double>(sums / ports, target.multiplyAddLatency) +
+                     (kCyclesPerPartialSum * sums /
+                      static_cast<double>(s.taskDepth));
+  };
+  double perChannel = sumOverStripes(patches, s.taskRows, [&](int64_t rows) {
+    return rows == 0 ? 0
+                     : (kCyclesPerTransformedVector * vectors) +
+                           sumOverStripes(rows, s.rows, getStepCycles);
+  });
+  // The sums are transformed in two passes, and the tail makes a third.
+  auto stored = static_cast<double>(
+      patches * sizes[0] *
+      (conv.slides[1].countInputs(sizes[1]) + 2 * sizes[1]));
+  return getImageCycles() +
+         (panels * perChannel * static_cast<double>(products * channels)) +
+         (panels * vectors * stored * kCyclesPerTransformedVector);
+}
+
+/// A contraction runs near its peak, and skips the taps that meet padding.
+double WinogradPlan::getDirectCycles() const {
+  auto terms =
+      static_cast<double>(channels * llvm::divideCeilSigned(filters, s.lanes));
+  for (int64_t loop : conv.pixelLoops) {
+    if (loop < s.rowLoop)
+      continue;
+    int64_t taps = 1;
+    for (const Slide &slide : conv.slides)
+      taps = slide.resultLoop == loop ? slide.taps : taps;
+    int64_t steps = guessPixels(conv, loop) * taps;
+    if (const Bound *bound = conv.nest.findBound(loop))
+      steps += bound->start * (1 - bound->start) / bound->steps[loop];
+    terms *= static_cast<double>(steps);
+  }
+  return terms / static_cast<double>(target.multiplyAddPorts);
+}
+
+static std::optional<Schedule> choosePatches(const Convolution &conv,
+                                             const Target &target) {
+  std::optional<Schedule> best;
+  double least = 1 - kLeastWinogradShare;
+  for (int64_t height = 1; height <= conv.slides[0].getLongestPatch();
+       ++height) {
+    for (int64_t width = 2; width <= conv.slides[1].getLongestPatch();
+         ++width) {
+      WinogradPlan plan(conv, {height, width}, target);
+      double cycles = plan.getCycles();
+      double direct = plan.getDirectCycles();
+      if (direct - cycles >= kLeastWinogradCycles && cycles < least * direct) {
+        least = cycles / direct;
+        best = plan.s;
+      }
+    }
+  }
+  return best;
+}
+
+/// Rewrites `fused` with its channels as the outermost reduction loop. Packing
+/// then puts the taps of each channel together, which is how they are read.
+static LogicalResult putChannelsFirst(FusedOp fused, const Convolution &conv) {
+  Nest nest = conv.nest;
+  SmallVector<int64_t> order = nest.getResultLoops();
+  order.push_back(conv.channelLoop);
+  for (const Slide &slide : conv.slides)
+    if (slide.tapLoop >= 0)
+      order.push_back(slide.tapLoop);
+  nest.reorder(order);
+
+  Operation *yield = fused.getBody()->getTerminator();
+  OpBuilder b(yield);
+  SmallVector<Value> results = writeNest(b, nest.anchor->getLoc(), nest);
+  bool fits = ValueRange(results).getTypes() == fused.getResultTypes();
+  if (fits)
+    yield->setOperands(results);
+  for (Operation &op :
+       llvm::make_early_inc_range(llvm::reverse(*fused.getBody())))
+    if (isOpTriviallyDead(&op))
+      op.erase();
+  return success(fits);
+}
+
+static void scheduleWinograd(FusedOp fused, const Target &target) {
+  std::optional<Nest> nest = Nest::ofKernel(*fused.getBody());
+  if (!nest || !nest->init)
+    return;
+  std::optional<Convolution> conv =
+      Convolution::of(*nest, nest->getInnermostLoop());
+  if (!conv || !canPackWeight(conv->nest, conv->filter, conv->filterLoop))
+    return;
+  std::optional<Schedule> s = choosePatches(*conv, target);
+  if (s && succeeded(putChannelsFirst(fused, *conv)))
+    fused.setScheduleAttr(s->build(fused.getContext()));
+}
+
+namespace {
+struct ScheduleWinogradPass
+    : ingot::impl::ScheduleWinogradPassBase<ScheduleWinogradPass> {
+  void runOnOperation() override {
+    FailureOr<Target> target = Target::of(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    if (target->isGpu() || target->isRISCV())
+      return;
+    getOperation().walk([&](FusedOp fused) {
+      if (!fused.getSchedule())
+        scheduleWinograd(fused, *target);
+    });
+  }
+};
+} // namespace
