@@ -116,10 +116,10 @@ def test_follows_a_cross_toolchain(project, tmp_path, flags, core):
 def test_an_installation_can_move(project, tmp_path):
     execute("cmake", "--install", BUILD, "--prefix", tmp_path / "installed")
     moved = (tmp_path / "installed").rename(tmp_path / "moved here")
-    project.configure(arguments="TARGET x86-64-v4 OPTIONS --cpu x86-64-v3", prefix=moved)
+    project.configure(arguments="TARGET x86-64 OPTIONS --cpu x86-64-v3", prefix=moved)
     assert f"Ingot_DIR:PATH={moved}/" in (project.build / "CMakeCache.txt").read_text()
     project.make()
-    assert execute(project.program) == "2 x86-64-v4"
+    assert execute(project.program) == "2 x86-64"
 
 
 def test_a_misspelt_keyword_is_refused(project):

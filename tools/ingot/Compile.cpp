@@ -17,8 +17,8 @@ static constexpr char kCompileHelp[] =
     R"(Usage: ingot compile MODEL -o OUT [OPTIONS]
 
 Compiles MODEL, with its weights, into one library or object file, and writes a
-C header beside it. MODEL is MLIR text or bytecode: TOSA, with linalg, tensor,
-arith, math and scf, or what --stop-after wrote.)";
+C header beside it. MODEL is ONNX, TFLite, or MLIR text or bytecode: TOSA, with
+linalg, tensor, arith, math and scf, or what --stop-after wrote.)";
 
 namespace {
 struct KindSpelling {

@@ -7,6 +7,7 @@
 #include "ingot/Runtime/Error.h"
 #include "ingot/Runtime/Runner.h"
 #include "ingot/Runtime/StagedFiles.h"
+#include "ingot/Target/Fleet.h"
 #include "llvm/Support/raw_os_ostream.h"
 
 using namespace mlir;
@@ -47,6 +48,11 @@ LogicalResult ingot::profileCommand(const runtime::Arguments &arguments) {
   if (!module ||
       failed(runThrough("schedule", module, pipeline, compiler.getTimer())))
     return failure();
+  FailureOr<ModuleOp> level = findHostLevel(module, compileOptions.output.cpu);
+  if (failed(level))
+    return failure();
+  module = *level;
+  pipeline.target.reset();
   FailureOr<Target> target = Target::of(module);
   if (failed(target))
     return failure();

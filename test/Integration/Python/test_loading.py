@@ -87,3 +87,10 @@ def test_threads(ingot, scalers):
 def test_the_module_runs_the_command(ingot):
     version = subprocess.check_output([sys.executable, "-m", "ingot", "--version"], text=True)
     assert version.startswith(f"ingot {ingot.__version__} (LLVM 22.")
+
+
+def test_a_library_for_every_level_of_x86(ingot, pair_path):
+    model = ingot.compile(pair_path, target="x86-64")
+    a, b = np.float32([[1, 2, 3]]), np.float32([[3, 1, 0]])
+    assert model.target == "x86-64"
+    assert [y.tolist() for y in model(a, b)] == [[[4, 3, 3]], [[-2, 1, 3]]]
