@@ -5,6 +5,7 @@ ingot_library(Fold
   EvaluateGeneric.cpp
   FoldConstants.cpp
   Guard.cpp
+  HoistSlices.cpp
   IndexCode.cpp
   LaneOps.cpp
   LaneProgram.cpp

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -52,6 +53,12 @@ static void inlineSplats(RewriterBase &rewriter, linalg::GenericOp op) {
     }
     eraseInput(op, index);
   }
+  // A mask that is made from a constant condition is then a splat as well.
+  for (auto select :
+       llvm::make_early_inc_range(op.getBody()->getOps<arith::SelectOp>()))
+    if (APInt holds; matchPattern(select.getCondition(), m_ConstantInt(&holds)))
+      rewriter.replaceOp(select, holds.isZero() ? select.getFalseValue()
+                                                : select.getTrueValue());
 }
 
 static void simplifyElementwiseInits(RewriterBase &rewriter,

@@ -1,6 +1,7 @@
 ingot_library(Raise
   Attention.cpp
   BypassCopies.cpp
+  ComposeLayers.cpp
   Composition.cpp
   Decompose.cpp
   Dequantization.cpp
@@ -8,6 +9,7 @@ ingot_library(Raise
   Formulas.cpp
   Generics.cpp
   InlineWidening.cpp
+  LinearLayer.cpp
   Passes.cpp
   RaiseAttention.cpp
   RaiseNorm.cpp

@@ -28,6 +28,8 @@ void ingot::addRaisePasses(OpPassManager &pm) {
   pm.addPass(createRaiseAttentionPass());
   // Only now, as it hides from the matchers that two ops read one tensor.
   pm.addPass(createInlineWideningPass({.everywhere = true}));
+  pm.addPass(createComposeLayersPass());
+  pm.addPass(createHoistSlicesPass());
   pm.addPass(createWidenSumsPass());
   // Narrowing changes the loops that the tables span, so it comes before them.
   pm.addPass(createNarrowReductionsPass());

@@ -32,6 +32,30 @@ def FoldConstantsPass : Ingot_FoldPass<"ingot-fold-constants"> {
   }];
 }
 
+def HoistSlicesPass : Ingot_FoldPass<"ingot-hoist-slices"> {
+  let summary = "Compute only the slice of a tensor that is read";
+  let description = [{
+    Where all the users of a generic, a softmax, a norm or an attention read the
+    same slice along one axis, the op computes that slice from slices of its
+    operands. That repeats up the graph, so a classifier of the first token runs
+    most of its last layer on that token alone. The slice has a static length,
+    of at most half the axis if that is static.
+
+    ```mlir
+    %n = ingot.norm %x axis 1 epsilon 1.0e-5 : tensor<197x768xf32>
+    %first = ingot.view %n offset [0] sizes [768] strides [1] : ...
+    ```
+
+    becomes
+
+    ```mlir
+    %row = ingot.view %x offset [0] sizes [1, 768] strides [768, 1] : ...
+    %n = ingot.norm %row axis 1 epsilon 1.0e-5 : tensor<1x768xf32>
+    %first = ingot.view %n offset [0] sizes [768] strides [1] : ...
+    ```
+  }];
+}
+
 def NarrowReductionsPass : Ingot_FoldPass<"ingot-narrow-reductions"> {
   let summary = "Visit only the terms that a guard on indices can let through";
   let description = [{

@@ -85,6 +85,27 @@ def RaiseAttentionPass : Ingot_RaisePass<"ingot-raise-attention"> {
   }];
 }
 
+def ComposeLayersPass : Ingot_RaisePass<"ingot-compose-layers"> {
+  let summary = "Fold consecutive linear layers into one, where that is cheaper";
+  let description = [{
+    Takes two f32 products with constant matrices, matmuls or convolutions of
+    one tap, that have only biases and scales between them. Their matrices are
+    multiplied in f64, if the product is smaller than the two together, is
+    finite, and takes at most 2^30 steps. So a low-rank pair stays apart, and so
+    does a layer whose result or whose weights something else reads.
+
+    ```
+    (x A + a) B
+    ```
+
+    becomes
+
+    ```
+    x (A B) + a B
+    ```
+  }];
+}
+
 def WidenSumsPass : Ingot_RaisePass<"ingot-widen-sums"> {
   let summary = "Accumulate sums of f16 and bf16 in f32";
   let description = [{
