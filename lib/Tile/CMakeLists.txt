@@ -1,5 +1,6 @@
 ingot_library(Tile
   DotProducts.cpp
+  HiddenKeys.cpp
   Interpolation.cpp
   KernelBuilder.cpp
   KernelLoops.cpp

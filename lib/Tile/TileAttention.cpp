@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HiddenKeys.h"
 #include "Lowerings.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -191,9 +192,12 @@ void ingot::tileAttention(KernelBuilder &b, const Nest &nest,
   double cycles = 1.0 / static_cast<double>(schedule.getLanes() *
                                             std::max<int64_t>(depth, 1));
   b.forEachTask(Tile(nest), cuts, cycles, [&](const Tile &task) {
-    b.forEachStrip(task, {cuts.back().loop, schedule.getLanes()},
-                   [&](const Tile &strip) {
-                     AttentionTiler(b, nest, schedule, strip).build();
-                   });
+    b.forEachStrip(
+        task, {cuts.back().loop, schedule.getLanes()}, [&](const Tile &strip) {
+          AttentionTiler(b, nest, schedule,
+                         dropHiddenKeys(b, nest, strip, schedule.getLanes(),
+                                        schedule.getRows()))
+              .build();
+        });
   });
 }

@@ -1,6 +1,7 @@
 """Attention, alone and inside a transformer block."""
 
 import numpy as np
+import pytest
 
 from devtools.graph import Dynamic, Graph
 from devtools.graph.elementwise import equal, select
@@ -57,6 +58,43 @@ def test_a_row_with_no_visible_key(harness):
     g.output("a finite mask attends to all", matmul(softmax(finite), value))
     mask = g.input(np.where(visible, 0, -np.inf))
     g.output("-inf gives NaN", attention(*operands(g), mask))
+    harness.check_tuned(g)
+
+
+@pytest.mark.parametrize("size", [int, Dynamic])
+def test_hidden_keys_are_skipped_only_where_their_weights_are_zero(harness, size):
+    lowest = np.finfo(np.float32).min
+    causal = np.tri(37, 75, dtype=bool)
+    late = causal.copy()
+    late[20, -1] = True
+    first_hidden = np.tri(37, 75, 20, dtype=bool) & ~np.tri(37, 75, -3, dtype=bool)
+    unseeing = causal.copy()
+    unseeing[3] = False
+    masks = [causal, late, first_hidden, unseeing, np.ones_like(causal)]
+    g = Graph()
+    shape = (len(masks), *(None if size is Dynamic else n for n in causal.shape))
+
+    def draw():
+        return operands(g, len(masks), size(37), size(75))
+
+    for hidden in (-np.inf, lowest):
+        mask = g.input(np.where(masks, 0, hidden), shape=shape)
+        g.output(f"{hidden}", attention(*draw(), mask))
+    lengths = np.array([1, 11, 12, 60, 75])[:, None, None]
+    padding = np.where(np.arange(75) < lengths, 0, lowest)
+    g.output("padding", attention(*draw(), g.input(padding, shape=(shape[0], 1, shape[2]))))
+    query, key, value = draw()
+    chosen = select(g.input(masks, "i1", shape), scores(query, key), -np.inf)
+    g.output("boolean", matmul(softmax(chosen), value))
+    harness.check_tuned(g)
+
+
+def test_a_large_product_outweighs_a_small_mask(harness):
+    g = Graph()
+    key = np.zeros((1, 64, 4))
+    key[0, -1] = 1e5
+    mask = g.input(np.where(np.arange(64) < 8, 0, -1e4)[None, None])
+    g.output("y", attention(g.input(np.ones((1, 9, 4))), g.input(key), g.random(1, 64, 5), mask))
     harness.check_tuned(g)
 
 
