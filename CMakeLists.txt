@@ -44,6 +44,7 @@ string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-Bsymbolic-functions")
 add_subdirectory(include/ingot)
 add_subdirectory(lib)
 add_subdirectory(tools)
+add_subdirectory(benchmarks)
 
 enable_testing()
 add_subdirectory(test)

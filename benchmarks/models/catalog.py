@@ -108,6 +108,7 @@ _OTHERS = [
     Model("mpnet", "text", "MPNetModel", "sentence-transformers/all-mpnet-base-v2"),
     Model("t5-small", "text", "T5EncoderModel", "google-t5/t5-small", attention="eager"),
     Model("dinov2", "image", "Dinov2Model", "facebook/dinov2-small"),
+    Model("resnet18", "image", "TimmWrapperForImageClassification", "timm/resnet18.a1_in1k"),
     Model("detr", "image", "DetrForObjectDetection", "facebook/detr-resnet-50"),
     Model("wav2vec2", "waveform", "Wav2Vec2ForCTC", "facebook/wav2vec2-base-960h"),
 ]
