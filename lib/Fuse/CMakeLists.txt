@@ -5,4 +5,5 @@ ingot_library(Fuse
   NestWriter.cpp
   Sequential.cpp
   SplitConcats.cpp
-  LINK IngotNest IngotNormalize)
+  WeightZeroPoints.cpp
+  LINK IngotLowering IngotNest IngotNormalize)

@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "WeightZeroPoints.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Fuse/Passes.h"
@@ -77,11 +78,6 @@ private:
   bool startsAtZero() const {
     return !input.storedZeroPoint && input.zeroPoint == getLowest();
   }
-  std::optional<View> getStoredZeroPoint() const {
-    if (const std::optional<Access> &zero = input.storedZeroPoint)
-      return View{zero->source, zero->offset, {}, {}};
-    return std::nullopt;
-  }
   Type getCenteredType() { return toBytes ? b.getI8Type() : b.getI16Type(); }
   Value getConstant(Type type, int64_t value) {
     return arith::ConstantOp::create(b, b.getIntegerAttr(type, value));
@@ -105,7 +101,7 @@ Value ByteCenterer::buildMap(SmallVector<Value> inputs,
   Shape shape = getShape(inputs.front());
   AffineMap identity = b.getMultiDimIdentityMap(shape.size());
   maps.insert(maps.begin(), identity);
-  if (std::optional<View> zero = getStoredZeroPoint()) {
+  if (std::optional<View> zero = input.getScalarZeroPoint()) {
     inputs.push_back(zero->build(b, b.getLoc()));
     maps.push_back(AffineMap::get(shape.size(), 0, b.getContext()));
   }
@@ -151,7 +147,7 @@ Value ByteCenterer::buildCentered(Value tensor, ArrayRef<int64_t> order) {
                       toBytes,
                       input.isUnsigned,
                       input.zeroPoint,
-                      getStoredZeroPoint()};
+                      input.getScalarZeroPoint()};
   auto &made = known[view.source];
   auto *earlier = llvm::find_if(
       made, [&](const auto &entry) { return entry.first == centering; });
@@ -180,7 +176,8 @@ std::optional<int64_t> ByteCenterer::centerPadding(tensor::PadOp pad) const {
                              : bits.getSExtValue()) -
            (toBytes ? getLowest() : input.zeroPoint);
   auto read = padding.getDefiningOp<tensor::ExtractOp>();
-  if (!toBytes && read && View::of(read.getTensor()) == getStoredZeroPoint())
+  if (!toBytes && read &&
+      View::of(read.getTensor()) == input.getScalarZeroPoint())
     return 0;
   return std::nullopt;
 }
@@ -247,9 +244,6 @@ void ByteCenterer::addCorrection(ArrayRef<uint32_t> columnSums) {
                              terms.size_in_bytes())));
 
   Value sums = op.getResult(0);
-  SmallVector<OpOperand *> uses =
-      llvm::to_vector(llvm::make_pointer_range(sums.getUses()));
-  b.setInsertionPointAfter(op);
   auto correct = [&](ValueRange elements, Value zero) {
     Value excess = elements[1];
     if (input.storedZeroPoint)
@@ -261,11 +255,9 @@ void ByteCenterer::addCorrection(ArrayRef<uint32_t> columnSums) {
   };
   AffineMap map =
       AffineMap::get(written.getNumResults(), 0, indices, b.getContext());
-  Value corrected =
-      View::of(buildMap({sums, table}, {map}, b.getI32Type(), correct))
-          .buildAs(b, b.getLoc(), cast<RankedTensorType>(sums.getType()));
-  for (OpOperand *use : uses)
-    use->set(corrected);
+  correctSums(b, sums, [&] {
+    return buildMap({sums, table}, {map}, b.getI32Type(), correct);
+  });
 }
 
 /// Returns whether an elementwise op makes `tensor` for one reader alone, so
@@ -325,6 +317,14 @@ void ByteCenterer::prepareGroups(int64_t depthAxis, const Target &target) {
     addCorrection(*columnSums);
 }
 
+static void
+ifByteProduct(linalg::GenericOp op,
+              function_ref<void(const Nest &, const ByteProduct &)> rewrite) {
+  if (std::optional<Nest> nest = Nest::of(op))
+    if (auto product = ByteProduct::of(*nest, nest->getInnermostLoop()))
+      rewrite(*nest, *product);
+}
+
 namespace {
 struct CenterBytesPass : ingot::impl::CenterBytesPassBase<CenterBytesPass> {
   void runOnOperation() override {
@@ -342,10 +342,16 @@ struct CenterBytesPass : ingot::impl::CenterBytesPassBase<CenterBytesPass> {
         sums.push_back(op);
     });
     CenteredTensors known;
-    for (linalg::GenericOp op : sums)
-      if (std::optional<Nest> nest = Nest::of(op))
-        if (auto product = ByteProduct::of(*nest, nest->getInnermostLoop()))
-          ByteCenterer(op, *nest, *product, known).run(*target);
+    for (linalg::GenericOp op : sums) {
+      if (target->dotProduct != DotProduct::None)
+        ifByteProduct(op, [](const Nest &nest, const ByteProduct &product) {
+          if (!product.isWindow)
+            extractWeightZeroPoints(nest, product);
+        });
+      ifByteProduct(op, [&](const Nest &nest, const ByteProduct &product) {
+        ByteCenterer(op, nest, product, known).run(*target);
+      });
+    }
     if (!sums.empty())
       eraseDeadOps(getOperation());
   }

@@ -77,16 +77,17 @@ static Terms interleaveProduct(Operation *op, ArrayRef<Term> operands) {
   if (bits < 0 || bits > kHalfBits)
     return {};
 
-  // Each shift leaves the result in the half where its lane belongs.
+  // A shift to the left would save the odd lanes a shuffle, but LLVM moves it
+  // into a constant factor, which is then too wide for `pmuldq`.
   Term even = buildAlternateLanes(b, shift.getLhs(), 0) >> bits;
-  Term odd = buildAlternateLanes(b, shift.getLhs(), 1) << (kHalfBits - bits);
+  Term odd = buildAlternateLanes(b, shift.getLhs(), 1) >> bits;
   int64_t lanes = type.getNumElements();
   Value evenLanes = vector::BitCastOp::create(b, type, even.getValue());
   Value oddLanes = vector::BitCastOp::create(b, type, odd.getValue());
   return {{b, vector::ShuffleOp::create(
                   b, evenLanes, oddLanes,
                   llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
-                    return lane + (lane % 2 * lanes);
+                    return lane + (lane % 2 * (lanes - 1));
                   }))}};
 }
 

@@ -36,8 +36,9 @@ static const Element *findStoredRead(const Formula &head, Value scalar) {
 
 /// Gives `factor` the zero point `zero`, if that is the same for all terms and
 /// leaves a byte within an i16.
-static LogicalResult matchZeroPoint(const Formula &head, Value zero,
+static LogicalResult matchZeroPoint(const Nest &nest, Value zero,
                                     NarrowFactor &factor) {
+  const Formula &head = nest.head;
   std::optional<Extension> extension = matchExtension(head, zero);
   if (APInt bits;
       matchPattern(extension ? extension->narrow : head.resolve(zero),
@@ -51,15 +52,17 @@ static LogicalResult matchZeroPoint(const Formula &head, Value zero,
       extension ? findStoredRead(head, extension->narrow) : nullptr;
   if (!read || !read->scalar.getType().isInteger(8) ||
       extension->isUnsigned != factor.isUnsigned ||
-      llvm::any_of(read->access.strides,
-                   [](const Extent &stride) { return stride != 0; }))
+      llvm::any_of(nest.getLoops(Role::Reduction), [&](int64_t loop) {
+        return read->access.variesAlong(loop);
+      }))
     return failure();
-  factor.storedZeroPoint = read->access;
+  factor.storedZeroPoint = *read;
   return success();
 }
 
-static std::optional<NarrowFactor> matchNarrowFactor(const Formula &head,
+static std::optional<NarrowFactor> matchNarrowFactor(const Nest &nest,
                                                      Value value) {
+  const Formula &head = nest.head;
   auto difference = head.resolve(value).getDefiningOp<arith::SubIOp>();
   std::optional<Extension> extension =
       matchExtension(head, difference ? difference.getLhs() : value);
@@ -71,9 +74,18 @@ static std::optional<NarrowFactor> matchNarrowFactor(const Formula &head,
   if (!factor.isByte() && (!read->scalar.getType().isInteger(16) ||
                            factor.isUnsigned || difference))
     return std::nullopt;
-  if (difference && failed(matchZeroPoint(head, difference.getRhs(), factor)))
+  if (difference && failed(matchZeroPoint(nest, difference.getRhs(), factor)))
     return std::nullopt;
   return factor;
+}
+
+std::optional<View> NarrowFactor::getScalarZeroPoint() const {
+  if (!storedZeroPoint ||
+      llvm::any_of(storedZeroPoint->access.strides,
+                   [](const Extent &stride) { return stride != 0; }))
+    return std::nullopt;
+  return View{
+      storedZeroPoint->access.source, storedZeroPoint->access.offset, {}, {}};
 }
 
 static bool isStaticWeight(const Nest &nest, const Access &read) {
@@ -97,10 +109,8 @@ std::optional<ByteProduct> ByteProduct::of(const Nest &nest, int64_t columns) {
       nest.head.resolve(combiner->getTerm()).getDefiningOp<arith::MulIOp>();
   if (!term)
     return std::nullopt;
-  std::optional<NarrowFactor> input =
-      matchNarrowFactor(nest.head, term.getLhs());
-  std::optional<NarrowFactor> weight =
-      matchNarrowFactor(nest.head, term.getRhs());
+  std::optional<NarrowFactor> input = matchNarrowFactor(nest, term.getLhs());
+  std::optional<NarrowFactor> weight = matchNarrowFactor(nest, term.getRhs());
   if (!input || !weight)
     return std::nullopt;
   if (isStaticWeight(nest, input->read.access))
@@ -111,10 +121,10 @@ std::optional<ByteProduct> ByteProduct::of(const Nest &nest, int64_t columns) {
   llvm::erase_if(depth,
                  [&](int64_t loop) { return nest.loops[loop].extent == 1; });
   if (!weights.variesAlong(columns) || !weight->isByte() ||
-      weight->storedZeroPoint || !isStaticWeight(nest, weights) ||
-      depth.empty() || !llvm::all_of(depth, [&](int64_t loop) {
-        return weights.variesAlong(loop);
-      }))
+      (input->storedZeroPoint && !input->getScalarZeroPoint()) ||
+      !isStaticWeight(nest, weights) || depth.empty() ||
+      !llvm::all_of(depth,
+                    [&](int64_t loop) { return weights.variesAlong(loop); }))
     return std::nullopt;
   return ByteProduct{*input, *weight, depth.back(),
                      input->read.access.variesAlong(columns)};
@@ -169,7 +179,8 @@ forEachColumn(const Nest &nest, const ByteProduct &product,
 }
 
 bool ByteProduct::takesPairs(const Nest &nest) const {
-  return !weight.hasZeroPoint() || nest.loops[depth].extent.divide(kPair);
+  return !weight.storedZeroPoint &&
+         (weight.zeroPoint == 0 || nest.loops[depth].extent.divide(kPair));
 }
 
 /// Fails if two neighbours, times unsigned bytes, can add up past an i16. That

@@ -253,7 +253,10 @@ static Tensor requantizeTwice(TensorBuilder &b, Tensor sums,
                  if (low < zero)
                    x = x + shiftRight(e[0], kFractionBits);
                  x = shiftRight(shiftRight(x, e[2].to(x.getType())) + 1, 1);
-                 return clamp(x, low - zero, high - zero) + zero;
+                 // In this form, bytes that start at zero are only packed.
+                 if (low == zero)
+                   return clamp(x, 0, high - zero) + zero;
+                 return output.saturate(x, bounds);
                });
 }
 

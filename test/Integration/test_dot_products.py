@@ -122,20 +122,39 @@ def test_instructions(tmp_path, target, largest, expected):
     assert not re.search(r"[yz]mm\d+, .*Spill", text)
 
 
-def test_planar_convolution(harness):
+@pytest.mark.parametrize("zeros", [[0] * 5, [3, -128, 0, 127, 9]])
+def test_planar_convolution(harness, zeros):
     """ONNX's channels come first, and here its padding is known only at run time."""
     weight = np.random.default_rng(0).integers(-128, 128, (5, 6, 3, 3)).astype(np.int8)
     model = onnx_models.build(
         """(uint8[1, 6, 4, 5] x, uint8 zero) => (int32[1, 5, 4, 5] y) {
-            y = ConvInteger <pads = [1, 1, 1, 1]> (x, weight, zero)
+            y = ConvInteger <pads = [1, 1, 1, 1]> (x, weight, zero, zeros)
         }""",
         weight=weight,
+        zeros=np.array(zeros, np.int8),
     )
     x = np.random.default_rng(1).integers(0, 256, (1, 6, 4, 5)).astype(np.uint8)
     patches = SAME.patches(x.transpose(0, 2, 3, 1) - 200.0, (3, 3))
     library = harness.compile(onnx_models.save(model, harness.folder))
     (y,) = library.run([x, np.array(200, np.uint8)], 1, 1)
-    np.testing.assert_array_equal(y, np.einsum("nhwcyx,fcyx->nfhw", patches, weight))
+    filters = weight - np.reshape(zeros, (5, 1, 1, 1))
+    np.testing.assert_array_equal(y, np.einsum("nhwcyx,fcyx->nfhw", patches, filters))
+
+
+def test_asymmetric_weights(harness):
+    """Each column of these weights has a zero point of its own."""
+    rng = np.random.default_rng(0)
+    weight, zeros, x = (rng.integers(0, 256, n).astype(np.uint8) for n in [(10, 9), 9, (2, 3, 10)])
+    model = onnx_models.build(
+        """(uint8[2, rows, 10] x, uint8 zero) => (int32[2, rows, 9] y) {
+            y = MatMulInteger(x, weight, zero, zeros)
+        }""",
+        weight=weight,
+        zeros=zeros,
+    )
+    library = harness.compile(onnx_models.save(model, harness.folder))
+    (y,) = library.run([x, np.array(200, np.uint8)], 1, 1)
+    np.testing.assert_array_equal(y, (x - 200.0) @ (weight.astype(int) - zeros))
 
 
 @pytest.mark.parametrize("rounding", ["SINGLE_ROUND", "DOUBLE_ROUND"])

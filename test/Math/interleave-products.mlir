@@ -8,7 +8,7 @@ module attributes {ingot.target = "TARGET"} {
   // CHECK: vector.shuffle %arg0, %arg0 [1, 1, 3, 3, 5, 5, 7, 7]
   // CHECK: arith.muli {{.*}} : vector<4xi64>
   // CHECK: %[[LOW:.*]] = vector.bitcast %[[EVEN]]
-  // CHECK: %[[Y:.*]] = vector.shuffle %[[LOW]], %{{.*}} [0, 9, 2, 11, 4, 13, 6, 15]
+  // CHECK: %[[Y:.*]] = vector.shuffle %[[LOW]], %{{.*}} [0, 8, 2, 10, 4, 12, 6, 14]
   // CHECK: return %[[Y]]
   func.func @fraction(%x: vector<8xi32>, %factor: i64) -> vector<8xi32> {
     %c31 = arith.constant dense<31> : vector<8xi64>

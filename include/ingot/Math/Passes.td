@@ -65,8 +65,8 @@ def InterleaveProductsPass : Pass<"ingot-interleave-products"> {
   let summary = "Take fixed-point products of the even and the odd lanes apart";
   let description = [{
     x86 multiplies every other i32 of a vector into an i64. So 32 bits of a wide
-    product, which is how a sum is requantised, take two multiplications and a
-    blend. LLVM would widen each half of the vector, with shuffles across it.
+    product, which is how a sum is requantised, take two multiplications and two
+    cheap shuffles. LLVM would widen each half, with shuffles across the vector.
     Other targets are left alone.
 
     ```mlir
@@ -75,7 +75,7 @@ def InterleaveProductsPass : Pass<"ingot-interleave-products"> {
     %2 = arith.shrsi %1, %c31 : vector<8xi64>
     %y = arith.trunci %2 : vector<8xi64> to vector<8xi32>
     // becomes two products of vector<4xi64>, and
-    %y = vector.shuffle %even, %odd [0, 9, 2, 11, 4, 13, 6, 15]
+    %y = vector.shuffle %even, %odd [0, 8, 2, 10, 4, 12, 6, 14]
     ```
   }];
   let dependentDialects = ["arith::ArithDialect", "vector::VectorDialect"];

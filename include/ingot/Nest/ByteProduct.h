@@ -22,15 +22,19 @@ struct NarrowFactor {
   Element read;
   bool isUnsigned = false;
   int64_t zeroPoint = 0;
-  /// Where the zero point is instead, if it is known only at run time. It has
-  /// the type of the elements.
-  std::optional<Access> storedZeroPoint;
+  /// The zero point instead, if it is read from a tensor. It has the type of
+  /// the elements, and is the same for all terms of a sum.
+  std::optional<Element> storedZeroPoint;
 
   bool isByte() const { return read.scalar.getType().isInteger(8); }
   bool hasZeroPoint() const { return zeroPoint != 0 || storedZeroPoint; }
+
+  /// Returns the stored zero point as a view of rank 0, if there is just one.
+  std::optional<View> getScalarZeroPoint() const;
 };
 
-/// An i32 sum of products of narrow activations and constant bytes.
+/// An i32 sum of products of narrow activations and constant bytes. Only the
+/// weights may have more than one zero point.
 struct ByteProduct {
   NarrowFactor input;
   NarrowFactor weight;
