@@ -5,6 +5,7 @@
 
 #include "Constants.h"
 #include "Node.h"
+#include "Ops/Quantization.h"
 
 #include <functional>
 
@@ -44,6 +45,9 @@ public:
   /// scaled and then shifted by a vector over its channels.
   llvm::StringMap<std::function<Tensor(TensorBuilder &, Tensor, Tensor)>>
       rescalers;
+
+  /// For the output of each DequantizeLinear, what it was made of.
+  llvm::StringMap<Quantized> dequantized;
 
   Import &import;
 

@@ -15,7 +15,7 @@ from onnxruntime.quantization import (
 )
 
 from harness import run
-from onnx_models import build, check, make_inputs, raised_ir, save, stage_ir
+from onnx_models import build, check, make_inputs, raised_ir, save
 
 S8, U8 = QuantType.QInt8, QuantType.QUInt8
 
@@ -146,26 +146,41 @@ def test_dynamic_range_includes_zero_and_keeps_nan(harness, columns):
         assert np.isnan(library.run([x[:4]], 3, 1)[1])
 
 
+def test_ties_go_to_even_beside_any_zero_point(harness):
+    model = build(
+        """(float[n] x, int8 z) => (int8[n] a, uint8[n] b, int16[n] c) {
+          half = Mul(x, s)
+          a = QuantizeLinear(half, s, z)
+          b = QuantizeLinear(half, s, odd)
+          c = QuantizeLinear(x, s, wide)
+        }""",
+        opset=21, s=np.float32(0.5), odd=np.uint8(131), wide=np.int16(-32001),
+    )  # fmt: skip
+    x = np.concatenate([np.arange(-300, 300, 0.25), [-1e9, 1e9, -7e4, 7e4]])
+    check(harness, model, [{"n": len(x), "x": x, "z": z} for z in (-128, -3, 0, 127)])
+
+
 def test_equal_zero_points_are_no_operand(tmp_path):
     model = build(
         "(uint8[32, 64] x, uint8 z) => (int32[32, 2048] y) { y = MatMulInteger(x, w, z, wz) }",
         w=np.random.default_rng(0).integers(-128, 128, (64, 2048), np.int8),
         wz=np.zeros(2048, np.int8),
     )
-    assert "tensor<2048xi8>" not in stage_ir(model, tmp_path, "schedule")
+    assert "tensor<2048xi8>" not in raised_ir(model, tmp_path)
 
 
 def test_products_too_long_for_i32_stay_in_floats(first_harness):
     depth = 40_000
     model = build(
-        f"""(uint8[2, {depth}] a, uint8[{depth}, 2] b) => (float[2, 2] y) {{
+        f"""(uint8[2, {depth}] a) => (float[2, 2] y) {{
           l = DequantizeLinear(a, s)
           r = DequantizeLinear(b, s)
           y = MatMul(l, r)
         }}""",
+        b=np.full((depth, 2), [255, 254], np.uint8),
         s=np.float32(0.5),
     )
-    check(first_harness, model, [{"a": np.full((2, depth), 255), "b": np.full((depth, 2), 255)}])
+    check(first_harness, model, [{"a": np.full((2, depth), 255)}])
 
 
 def test_fused_quantized_ops(first_harness):

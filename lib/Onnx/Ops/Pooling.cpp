@@ -1,5 +1,6 @@
 //===- Pooling.cpp - Maximum, average and Lp pooling ----------------------===//
 
+#include "../Scope.h"
 #include "Window.h"
 
 using namespace mlir;
@@ -102,14 +103,39 @@ static Scalar raiseMagnitude(Scalar x, double power) {
   return magnitude(x).apply("powf", Scalar(power));
 }
 
+static Tensor poolMaxima(TensorBuilder &b, Tensor x, const Window &window) {
+  return pool(b, {{x, -kInfinity}}, window, Reduction::Max,
+              getComputeType(x.element), [](Scalars e) { return e[0]; });
+}
+
+/// Returns the integers that the input of `node` was dequantised from, if their
+/// maxima stand for its own. No integer stands for a window of only padding.
+static std::optional<Quantized>
+findOrderedSteps(const Node &node, TensorBuilder &b, const Window &window) {
+  Quantized x =
+      node.getScope().dequantized.lookup(node.getMessage().inputs.front());
+  if (!x.steps || !(b.matchConstant(x.scale) > 0) ||
+      (x.zero && x.zero.getRank() != 0))
+    return std::nullopt;
+  for (auto [side, amount] : llvm::enumerate(window.pads)) {
+    size_t axis = side % window.sizes.size();
+    if (amount >= window.sizes[axis] || window.dilations[axis] != 1)
+      return std::nullopt;
+  }
+  return x;
+}
+
 namespace mlir::ingot::from_onnx {
 
 void lowerMaxPool(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
   Window window = Window::read(node, x.getRank() - 2, {});
-  Tensor maxima =
-      pool(b, {{x, -kInfinity}}, window, Reduction::Max,
-           getComputeType(x.element), [](Scalars e) { return e[0]; });
+  if (std::optional<Quantized> input = findOrderedSteps(node, b, window);
+      input && !node.wants(1)) {
+    input->steps = poolMaxima(b, input->steps, window);
+    return node.set(dequantize(b, *input, x.element));
+  }
+  Tensor maxima = poolMaxima(b, x, window);
   node.set(b.convert(maxima, x.element));
   if (node.wants(1))
     node.set(1,

@@ -21,8 +21,10 @@ static constexpr int64_t kPlainOpset = 13;
 /// along `axis`.
 static Tensor dequantizeAlong(TensorBuilder &b, Tensor x, Tensor scale,
                               Tensor zero, int64_t axis) {
-  return dequantize(b, x, b.alignWith(scale, x, axis, "a scale"),
-                    b.alignWith(zero, x, axis, "a zero point"), b.getF32Type());
+  return dequantize(b,
+                    {x, b.alignWith(scale, x, axis, "a scale"),
+                     b.alignWith(zero, x, axis, "a zero point")},
+                    b.getF32Type());
 }
 
 static Tensor getOnlyParameter(const Node &node, TensorBuilder &b,
@@ -137,9 +139,9 @@ void lowerMatMulIntegerToFloat(Node &node, TensorBuilder &b) {
 }
 
 void lowerDynamicQuantizeMatMul(Node &node, TensorBuilder &b) {
-  auto [bytes, scale, zero] = quantizeDynamically(b, node.input(0));
-  node.set(multiplyByBytes(
-      node, b, dequantize(b, bytes, scale, zero, scale.element), 2, 3, 4));
+  Tensor lhs =
+      dequantize(b, quantizeDynamically(b, node.input(0)), b.getF32Type());
+  node.set(multiplyByBytes(node, b, lhs, 2, 3, 4));
 }
 
 } // namespace mlir::ingot::from_onnx

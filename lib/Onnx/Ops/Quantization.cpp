@@ -2,6 +2,7 @@
 
 #include "Quantization.h"
 
+#include "../Scope.h"
 #include "Window.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -31,21 +32,33 @@ static Tensor spreadParameter(Node &node, TensorBuilder &b, Tensor x,
   });
 }
 
-/// Rounds a number of steps, adds the zero point, and saturates to `type`.
-static Scalar quantizeSteps(Scalar steps, Scalar zero, Type type) {
-  require(type.isInteger(8) || type.isInteger(16),
-          "expected to quantise to integers of 8 or 16 bits");
-  unsigned bits = type.getIntOrFloatBitWidth();
-  double low = type.isUnsignedInteger() ? 0 : llvm::minIntN(bits);
-  Scalar shifted = steps.apply("roundeven") + zero.to(steps.getType());
-  // A NaN has no integer, and becomes the lowest.
-  return minimum(select(shifted > low, shifted, low),
-                 low + llvm::maxUIntN(bits));
-}
-
 static Scalar reinterpret(Scalar x, Type type) {
   ImplicitLocOpBuilder &b = x.getBuilder();
   return {b, arith::BitcastOp::create(b, type, x.getValue()), type};
+}
+
+/// Rounds a number of steps, adds the zero point, and saturates to `type`.
+///
+/// Beside this offset a float has no room for a fraction, so one addition
+/// rounds to even and leaves the integer in the lowest bits. The even part of
+/// the zero point joins the offset, as it does not change how ties go.
+static Scalar quantizeSteps(Scalar steps, Scalar zero, Type type) {
+  require(type.isInteger(8) || type.isInteger(16),
+          "expected to quantise to integers of 8 or 16 bits");
+  require(steps.isFloat(), "expected a scale that is a float");
+  auto real = cast<FloatType>(steps.getType());
+  double offset =
+      std::ldexp(1.5, static_cast<int>(real.getFPMantissaWidth()) - 1);
+  unsigned bits = type.getIntOrFloatBitWidth();
+  double lowest = type.isUnsignedInteger() ? 0 : llvm::minIntN(bits);
+  Type word = IntegerType::get(type.getContext(), real.getWidth());
+  Scalar odd = zero.to(word) & 1;
+  Scalar rounded = steps + ((zero.to(word) - odd).to(real) + offset);
+  Scalar low = offset + lowest - odd.to(real);
+  Scalar high = low + llvm::maxUIntN(bits);
+  // A NaN has no integer, and becomes the lowest.
+  rounded = select(rounded > low, rounded, low);
+  return reinterpret(select(rounded < high, rounded, high), word) + odd;
 }
 
 /// Returns the reciprocal of a constant `scale`, if `x` may be multiplied by
@@ -99,6 +112,32 @@ static std::pair<Tensor, Tensor> findRange(TensorBuilder &b, Tensor x) {
   return {getBound(0), getBound(1)};
 }
 
+/// Dequantises blocks that divide their axis, as an axis of their own, along
+/// which the parameters only broadcast. Returns null if there are no such.
+static Tensor dequantizeWholeBlocks(Node &node, TensorBuilder &b,
+                                    Type element) {
+  if (node.getInt("block_size", 0) == 0)
+    return {};
+  Tensor x = node.input(0);
+  int64_t block = node.getCount("block_size");
+  int64_t axis = node.getAxis(x, 1);
+  std::optional<Extent> count = x.getSize(axis).divide(block);
+  if (!count)
+    return {};
+  Shape shape = x.getShape();
+  shape[axis] = *count;
+  auto getParameter = [&](size_t index) {
+    return node.optional(index) ? b.unsqueeze(b.expect(node.input(index), shape,
+                                                       "a scale or zero point"),
+                                              axis + 1)
+                                : Tensor();
+  };
+  Quantized blocks{{}, getParameter(1), getParameter(2)};
+  shape.insert(shape.begin() + axis + 1, block);
+  blocks.steps = b.reshape(x, shape);
+  return b.reshape(dequantize(b, blocks, element), x.getShape());
+}
+
 static Tensor getZeroPoint(Node &node, TensorBuilder &b, size_t index,
                            Tensor x) {
   require(x.element.isInteger(8), "expected integers of 8 bits");
@@ -143,16 +182,15 @@ Tensor quantize(TensorBuilder &b, Tensor x, Tensor scale, Tensor zero,
   });
 }
 
-Tensor dequantize(TensorBuilder &b, Tensor x, Tensor scale, Tensor zero,
-                  Type element) {
-  require(!x.isFloat(), "expected integers");
-  return b.map(element, {x, scale, zero}, [&](Scalars e) {
+Tensor dequantize(TensorBuilder &b, const Quantized &x, Type element) {
+  require(!x.steps.isFloat(), "expected integers");
+  return b.map(element, {x.steps, x.scale, x.zero}, [&](Scalars e) {
     Scalar steps = e[0].to(b.getI32Type()) - e[2].to(b.getI32Type());
     return steps.to(e[1].getType()) * e[1];
   });
 }
 
-DynamicallyQuantized quantizeDynamically(TensorBuilder &b, Tensor x) {
+Quantized quantizeDynamically(TensorBuilder &b, Tensor x) {
   Type byte = b.getIntegerType(8, /*isSigned=*/false);
   auto [high, low] = findRange(b, x);
   Tensor scale = b.map(x.element, {low, high}, [](Scalars e) {
@@ -178,15 +216,19 @@ void lowerQuantizeLinear(Node &node, TensorBuilder &b) {
 
 void lowerDequantizeLinear(Node &node, TensorBuilder &b) {
   Tensor x = node.input(0);
-  Tensor scale = spreadParameter(node, b, x, node.input(1));
-  node.set(dequantize(b, x, scale,
-                      spreadParameter(node, b, x, node.optional(2)),
-                      node.getType("output_dtype", scale.element)));
+  Type element = node.getType("output_dtype", node.input(1).element);
+  if (Tensor blocks = dequantizeWholeBlocks(node, b, element))
+    return node.set(blocks);
+  Quantized input{x, spreadParameter(node, b, x, node.input(1)),
+                  spreadParameter(node, b, x, node.optional(2))};
+  node.set(dequantize(b, input, element));
+  if (node.wants(0))
+    node.getScope().dequantized[node.getMessage().outputs.front()] = input;
 }
 
 void lowerDynamicQuantizeLinear(Node &node, TensorBuilder &b) {
-  auto [bytes, scale, zero] = quantizeDynamically(b, node.input(0));
-  node.setAll({bytes, scale, zero});
+  auto [steps, scale, zero] = quantizeDynamically(b, node.input(0));
+  node.setAll({steps, scale, zero});
 }
 
 void lowerMatMulInteger(Node &node, TensorBuilder &b) {

@@ -7,21 +7,21 @@
 
 namespace mlir::ingot::from_onnx {
 
+/// Integers that stand for `(steps - zero) * scale`. `zero` may be absent.
+struct Quantized {
+  Tensor steps, scale, zero;
+};
+
 /// Returns `x` as integers of type `element`, after a division in `precision`.
 /// `scale` and `zero` broadcast to `x`, and `zero` may be absent.
 Tensor quantize(TensorBuilder &b, Tensor x, Tensor scale, Tensor zero,
                 Type element, Type precision);
 
-/// Returns the floats of type `element` that the integers `x` stand for.
-Tensor dequantize(TensorBuilder &b, Tensor x, Tensor scale, Tensor zero,
-                  Type element);
-
-struct DynamicallyQuantized {
-  Tensor bytes, scale, zero;
-};
+/// Returns the floats of type `element` that `x` stands for.
+Tensor dequantize(TensorBuilder &b, const Quantized &x, Type element);
 
 /// Quantises `x` to unsigned bytes that span its own range, and zero.
-DynamicallyQuantized quantizeDynamically(TensorBuilder &b, Tensor x);
+Quantized quantizeDynamically(TensorBuilder &b, Tensor x);
 
 } // namespace mlir::ingot::from_onnx
 
