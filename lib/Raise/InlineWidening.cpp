@@ -50,9 +50,12 @@ Widening *WideningInliner::findInlinable(OpOperand &input) {
   return widening && widening->canInlineInto(input) ? widening : nullptr;
 }
 
+/// Two activations are left as floats, as only a weight can be laid out for the
+/// dot products that make integers faster.
 bool WideningInliner::multipliesBytes(linalg::GenericOp op,
                                       std::array<Value, 2> factors) {
   SmallVector<Dequantization, 2> formulas;
+  bool hasWeight = false;
   for (Value factor : factors) {
     if (auto extended = factor.getDefiningOp<arith::ExtFOp>())
       factor = extended.getIn();
@@ -63,8 +66,9 @@ bool WideningInliner::multipliesBytes(linalg::GenericOp op,
     if (!widening)
       return false;
     formulas.push_back(widening->getFormula());
+    hasWeight |= constants.contains(widening->getOp());
   }
-  return canSumAsIntegers(op, formulas[0], formulas[1]);
+  return hasWeight && canSumAsIntegers(op, formulas[0], formulas[1]);
 }
 
 /// Returns whether `tensor` is a weight, or looks as if it will fold to one.
@@ -81,6 +85,11 @@ bool WideningInliner::widensMatrix(const Widening &widening) const {
 }
 
 void WideningInliner::inlineOperands(linalg::GenericOp op) {
+  for (OpOperand *input : op.getDpsInputOperands())
+    if (Widening *widening = findWidening(input->get());
+        widening && widensMatrix(*widening) && !widening->canInlineInto(*input))
+      widening->splitLoopAtBlocks(*input);
+
   // A product in floats would convert each activation many times over.
   std::optional<std::array<Value, 2>> factors = matchSummedFactors(op);
   bool isIntegral = factors && multipliesBytes(op, *factors);

@@ -101,6 +101,60 @@ static std::optional<View> followParameter(const View &read,
   return result;
 }
 
+/// Makes the reduction `loop` of `op` count runs of `length`, which a new last
+/// loop walks. Each input that moves along it must do so by an axis.
+static void splitReductionLoop(linalg::GenericOp op, int64_t loop,
+                               int64_t length) {
+  OpBuilder b(op);
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  unsigned added = op.getNumLoops();
+  for (auto [operand, map] : llvm::zip_equal(op->getOpOperands(), maps)) {
+    std::optional<unsigned> axis =
+        map.getResultPosition(b.getAffineDimExpr(loop));
+    map = AffineMap::get(added + 1, 0, map.getResults(), b.getContext());
+    if (!axis)
+      continue;
+    View view = View::of(operand.get());
+    view.sizes.push_back(length);
+    view.strides.push_back(view.strides[*axis]);
+    view = view.slice(*axis, 0, view.sizes[*axis].getFactor() / length, length);
+    operand.set(view.build(b, op.getLoc()));
+    map = map.insertResult(b.getAffineDimExpr(added), map.getNumResults());
+  }
+  SmallVector<Attribute> iterators(op.getIteratorTypes().getValue());
+  iterators.push_back(iterators[loop]);
+  op.setIteratorTypesAttr(b.getArrayAttr(iterators));
+  op.setIndexingMapsAttr(b.getAffineMapArrayAttr(maps));
+}
+
+void Widening::splitLoopAtBlocks(OpOperand &input) const {
+  auto reader = cast<linalg::GenericOp>(input.getOwner());
+  std::optional<View> read = View::ofOperand(reader, input);
+  if (!read || reader.hasIndexSemantics() ||
+      !llvm::all_of(reader.getIndexingMapsArray(),
+                    [](AffineMap map) {
+                      return map.isProjectedPermutation(
+                          /*allowZeroInResults=*/true);
+                    }) ||
+      !llvm::all_of(reader.getInputs().getTypes(),
+                    llvm::IsaPred<RankedTensorType>))
+    return;
+  for (const View &parameter : inputs)
+    for (const Extent &place : getDenseStrides(parameter.coalesce().sizes))
+      for (auto [loop, kind] :
+           llvm::enumerate(reader.getIteratorTypesArray())) {
+        const Extent &size = read->sizes[loop];
+        if (kind != utils::IteratorType::reduction || !size.isStatic() ||
+            read->strides[loop].getFactor() <= 0)
+          continue;
+        std::optional<Extent> block = place.divide(read->strides[loop]);
+        if (block && block->getStatic() > 1 && size != *block &&
+            size.divide(*block))
+          return splitReductionLoop(reader, static_cast<int64_t>(loop),
+                                    block->getFactor());
+      }
+}
+
 bool Widening::canInlineInto(OpOperand &input) const {
   auto reader = cast<linalg::GenericOp>(input.getOwner());
   std::optional<View> read = View::ofOperand(reader, input);

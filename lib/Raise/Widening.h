@@ -23,6 +23,10 @@ public:
   /// Returns whether the narrow tensor is as small as a bias or a gain.
   bool readsVector() const;
 
+  /// If a reduction loop reads `input` across blocks that have parameters of
+  /// their own, gives its generic a second loop, within a block.
+  void splitLoopAtBlocks(OpOperand &input) const;
+
   /// `input` belongs to a generic, and its source is the widened tensor.
   bool canInlineInto(OpOperand &input) const;
   void inlineInto(OpOperand &input);

@@ -195,13 +195,16 @@ Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
   bool broadcasts = llvm::any_of(nest.head.reads, [&](const Element &read) {
     return read.access.source && !read.access.variesAlong(s.vectorLoop);
   });
-  bool isContraction = broadcasts && operands.size() == 1 &&
-                       operands.front().bounds.empty() &&
-                       nest.head.isHarmless();
+  // There may be several weights, as bytes come with zero points and scales.
+  bool areWeights = llvm::all_of(operands, [&](const Access &read) {
+    return canPackWeight(nest, read, s.vectorLoop);
+  });
+  bool isContraction =
+      broadcasts && !operands.empty() && (operands.size() == 1 || areWeights) &&
+      operands.front().bounds.empty() && nest.head.isHarmless();
   int64_t reuseLoop =
       isContraction ? findReuseLoop(nest, operands, s.vectorLoop) : -1;
-  bool isPacked =
-      isContraction && canPackWeight(nest, operands.front(), s.vectorLoop);
+  bool isPacked = isContraction && areWeights;
   bool gathers = llvm::any_of(operands, [&](const Access &read) {
     return read.strides[s.vectorLoop] != 1;
   });

@@ -37,6 +37,10 @@ SPELLINGS = {
         "w = DequantizeLinear<axis = 0>(q, s)",
         {"q": steps((DEPTH, COLUMNS)), "s": scales(DEPTH)},
     ),
+    "blocks": (
+        "w = DequantizeLinear<axis = 0, block_size = 32>(q, s, z)",
+        {"q": steps((DEPTH, COLUMNS)), "s": scales((3, COLUMNS)), "z": steps((3, COLUMNS))},
+    ),
     "arithmetic": (
         "c = Cast<to = 1>(q) d = Sub(c, z) w = Mul(s, d)",
         {"q": steps((DEPTH, COLUMNS)), "s": scales(COLUMNS), "z": np.float32(2.5)},
@@ -55,6 +59,7 @@ def test_onnx_matrix(first_harness, spelling):
     nodes, weights = SPELLINGS[spelling]
     model = onnx_models.build(
         f"(float[n, {DEPTH}] x) => (float[n, {COLUMNS}] y) {{ {nodes} y = MatMul(x, w) }}",
+        opset=21,
         **weights,
     )
     report = onnx_models.check(first_harness, model, [{"n": 1}, {"n": 37}])

@@ -37,7 +37,7 @@ func.func @bias(%x: tensor<2xf32>) -> tensor<2xf32> {
 // CHECK: %[[ZERO:.*]] = arith.constant 3 : i8
 // CHECK: %[[PADDED:.*]] = tensor.pad %arg0
 // CHECK: tensor.yield %[[ZERO]]
-// CHECK: linalg.generic {{.*}}"reduction"{{.*}} ins(%[[PADDED]], %arg0 :
+// CHECK: linalg.generic {{.*}}"reduction"{{.*}} ins(%[[PADDED]], %{{.*}} : tensor<10xi8>, tensor<8xi8>)
 // PRODUCTS: linalg.generic {{.*}} ins(%{{.*}} : tensor<8xf32>)
 // ALL: linalg.generic {{.*}} ins(%arg0 : tensor<8xi8>)
 // CHECK: arith.negf
@@ -60,7 +60,9 @@ func.func @bytes(%q: tensor<8xi8>) -> (tensor<3xf32>, tensor<8xf32>) {
     tensor.yield %nothing : f32
   } : tensor<8xf32> to tensor<10xf32>
   %zero = arith.constant dense<0.0> : tensor<3xf32>
-  %y = linalg.conv_1d ins(%padded, %x : tensor<10xf32>, tensor<8xf32>) outs(%zero : tensor<3xf32>) -> tensor<3xf32>
+  %bytes = arith.constant dense<[1, 2, 3, 4, 5, 6, 7, 8]> : tensor<8xi8>
+  %filter = arith.sitofp %bytes : tensor<8xi8> to tensor<8xf32>
+  %y = linalg.conv_1d ins(%padded, %filter : tensor<10xf32>, tensor<8xf32>) outs(%zero : tensor<3xf32>) -> tensor<3xf32>
   %negated = arith.negf %x : tensor<8xf32>
   return %y, %negated : tensor<3xf32>, tensor<8xf32>
 }
