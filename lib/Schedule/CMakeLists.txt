@@ -15,6 +15,7 @@ ingot_library(Schedule
   ScheduleReduction.cpp
   ScheduleStreaming.cpp
   ScheduleWinograd.cpp
+  SharedPanels.cpp
   TiedWeights.cpp
   VectorDemand.cpp
   LINK IngotFuse IngotNest IngotNormalize IngotTarget)

@@ -26,6 +26,18 @@ static bool suitsGroup(ScheduleAttr schedule, const Nest &nest) {
              .getEncoding();
 }
 
+int64_t ingot::getPanelWidth(ScheduleAttr schedule) {
+  return schedule.getPanelWidth() != 0
+             ? schedule.getPanelWidth()
+             : schedule.getLanes() * schedule.getVectors();
+}
+
+bool ingot::hasWholeTiles(ScheduleAttr schedule) {
+  int64_t width = schedule.getLanes() * schedule.getVectors();
+  return schedule.getTaskColumns() % width == 0 &&
+         schedule.getPanelWidth() % width == 0;
+}
+
 bool ingot::suits(ScheduleAttr schedule, const Nest &nest) {
   int64_t columns = schedule.getVectorLoop();
   int64_t rows = schedule.getRowLoop();
@@ -49,9 +61,10 @@ bool ingot::suits(ScheduleAttr schedule, const Nest &nest) {
     return isa_and_present<SoftmaxOp, NormOp, SummarizeOp>(nest.anchor) ||
            (nest.getCombiner() && role == Role::Reduction && !isPadded);
 
-  if (schedule.getGroup() > 1 && !suitsGroup(schedule, nest))
+  if (schedule.getGroup() > 1 &&
+      (schedule.getPanelWidth() != 0 || !suitsGroup(schedule, nest)))
     return false;
-  int64_t width = schedule.getLanes() * schedule.getVectors();
+  int64_t width = getPanelWidth(schedule);
   for (const Element &read : nest.head.reads)
     if (auto type = read.access.source ? dyn_cast<RankedTensorType>(
                                              read.access.source.getType())
@@ -60,8 +73,7 @@ bool ingot::suits(ScheduleAttr schedule, const Nest &nest) {
           type.getEncoding() !=
               PanelsAttr::get(type.getContext(), width, schedule.getGroup()))
         return false;
-  return nest.init && role == Role::Parallel &&
-         schedule.getTaskColumns() % width == 0 &&
+  return nest.init && role == Role::Parallel && hasWholeTiles(schedule) &&
          (rows < 0 || !nest.findBound(rows) ||
           schedule.getTaskRows() >= nest.loops[rows].extent.getFactor());
 }

@@ -5,6 +5,7 @@
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
+#include "ingot/Schedule/Legality.h"
 #include "ingot/Schedule/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -106,11 +107,11 @@ static void eraseIfUnused(Value tensor) {
     eraseIfUnused(source);
 }
 
-/// A panel is as wide as a CPU's register tile. A GPU's block reads its panels
+/// A CPU's schedule says how wide a panel is. A GPU's block reads its panels
 /// together, and gains nothing from more than two cache lines of each.
 static int64_t choosePanelWidth(const Nest &nest, ScheduleAttr schedule) {
   if (schedule.getThreads() == 1)
-    return schedule.getLanes() * schedule.getVectors();
+    return getPanelWidth(schedule);
   constexpr int64_t kWidestBlockPanel = 64;
   auto useful = static_cast<int64_t>(llvm::bit_ceil<uint64_t>(
       nest.loops[schedule.getVectorLoop()].extent.estimate()));

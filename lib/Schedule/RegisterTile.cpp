@@ -26,6 +26,10 @@ static constexpr double kCyclesPerHiddenVector = 0.2;
 static constexpr int64_t kL1Ways = 8;
 static constexpr double kCyclesPerExcessRow = 0.2;
 
+/// A tile that cannot read another level's panels must be this much faster,
+/// which is beyond the error of this model.
+static constexpr double kWorthASecondCopy = 1.03;
+
 /// Returns the cycles that one step of the reduction takes on `tile`.
 static double getStepCycles(RegisterTile tile, const TileProblem &problem,
                             const Target &target) {
@@ -104,6 +108,8 @@ RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
          rows <= maxRows && fitsInRegisters({rows, vectors}, problem, target);
          ++rows) {
       double cycles = getCycles({rows, vectors}, problem, target);
+      if (target.sharedPanelWidth % (vectors * problem.lanes) != 0)
+        cycles *= kWorthASecondCopy;
       if (cycles < fewest) {
         fewest = cycles;
         best = {rows, vectors};

@@ -2,6 +2,7 @@
 
 #include "Gpu/GpuSchedules.h"
 #include "Schedules.h"
+#include "SharedPanels.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Schedule/Passes.h"
@@ -92,7 +93,9 @@ static Schedule chooseSchedule(Block &body, const Target &target) {
     return schedule.attention(*nest, target);
   if (isa<SoftmaxOp, NormOp, SummarizeOp>(nest->anchor))
     return schedule.rows(*nest, nest->getLoops(Role::Row).front(), target);
-  return schedule.reduction(*nest, target);
+  return scheduleOnSharedPanels(*nest, target, [&](const Target &level) {
+    return schedule.reduction(*nest, level);
+  });
 }
 
 namespace {

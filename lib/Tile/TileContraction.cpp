@@ -10,6 +10,7 @@
 #include "Lowerings.h"
 #include "PaddedWindows.h"
 #include "Prefetch.h"
+#include "Strips.h"
 #include "ingot/Schedule/VectorDemand.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -96,7 +97,7 @@ void ContractionTiler::readPackedWeights() {
     };
     for (auto [loop, stride] : llvm::enumerate(read.strides))
       if (std::cmp_not_equal(loop, columns))
-        stride = countRows(stride.getFactor()) * width;
+        stride = countRows(stride.getFactor()) * getPanelWidth(schedule);
     depth = countRows(type.getNumElements());
   }
 }
@@ -226,6 +227,10 @@ void ContractionTiler::buildRegisterTile(const Tile &panel, const Tile &tile) {
   steps.group = schedule.getGroup();
   if (schedule.getPrefetch())
     hideMemory(tile, steps, inputs);
+  for (auto [input, depth] : llvm::zip(inputs, panelDepths))
+    if (depth && isa<TensorType>(input.source.getType()))
+      input.offset += buildStripShift(b, schedule, panel[columns].start,
+                                      depth->getFactor());
   for (const Tile &box : skipPaddedRows(nest, rows, isPadded ? padded : tile))
     addSteps(box, steps, inputs, sums);
 

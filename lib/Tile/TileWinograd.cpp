@@ -12,6 +12,7 @@
 #include "Interpolation.h"
 #include "Lowerings.h"
 #include "PatchGrid.h"
+#include "Strips.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
@@ -184,12 +185,13 @@ Access WinogradTiler::getFilter(const Tile &panel) const {
   int64_t filters = type.getShape().back();
   Access packed = conv.filter;
   for (Extent &stride : packed.strides)
-    stride = stride.getFactor() / filters * width;
+    stride = stride.getFactor() / filters * getPanelWidth(schedule);
 
   Access filter{packed.source, grid.locateSlice(panel).locate(packed),
                 Shape(PatchGrid::NumLoops, 0)};
-  filter.offset +=
-      panel[Filter].start * ((type.getNumElements() / filters) - 1);
+  int64_t terms = type.getNumElements() / filters;
+  filter.offset += panel[Filter].start * (terms - 1);
+  filter.offset += buildStripShift(b, schedule, panel[Filter].start, terms);
   filter.strides[Filter] = 1;
   filter.strides[Channel] = packed.strides[conv.channelLoop];
   for (auto [loop, slide] : llvm::zip(std::array{Row, Column}, conv.slides))
@@ -364,11 +366,9 @@ bool ingot::suitsWinograd(ScheduleAttr schedule, const Nest &nest,
     if (size < 1 || size > slide.getLongestPatch() ||
         (slide.resultLoop >= 0 && slide.resultLoop < schedule.getRowLoop()))
       return false;
-  int64_t width = schedule.getLanes() * schedule.getVectors();
-  return schedule.getTaskDepth() > 0 &&
-         schedule.getTaskColumns() % width == 0 &&
+  return schedule.getTaskDepth() > 0 && hasWholeTiles(schedule) &&
          cast<RankedTensorType>(conv->filter.source.getType()).getEncoding() ==
-             PanelsAttr::get(schedule.getContext(), width);
+             PanelsAttr::get(schedule.getContext(), getPanelWidth(schedule));
 }
 
 void ingot::tileWinograd(KernelBuilder &b, const Nest &nest,

@@ -13,7 +13,7 @@ from devtools.compare import mismatch
 from devtools.driver import compile_model, ingot, save_arrays
 from devtools.graph import Dynamic, Graph, layers
 from devtools.graph.networks import int8_classifier
-from devtools.graph.window import Window, conv2d, depthwise_conv2d
+from devtools.graph.window import Window, conv2d
 from devtools.locations import INGOT
 from harness import TARGETS, Harness, require_tool, target_options
 from test_data_sizes import add_sizes_from_data, with_functions
@@ -31,8 +31,9 @@ def floats() -> Graph:
         g.output(f"{width} wide", layers.linear(x, width))
     g.output("one row", layers.linear(g.random(1, 1, 70), 300))
     same = Window(pad=(1, 1, 1, 1))
-    image = conv2d(g.random(1, 9, 7, 8), g.weight(72, 3, 3, 8), g.weight(72), same)
-    g.output("image", depthwise_conv2d(image, g.weight(3, 3, 72, 1), g.weight(72), same))
+    g.output("direct", conv2d(g.random(1, 5, 3, 3), g.weight(72, 3, 3, 3), g.weight(72), same))
+    filters = g.weight(80, 3, 3, 64)
+    g.output("Winograd", conv2d(g.random(1, 14, 14, 64), filters, g.weight(80), same))
     return g
 
 
@@ -66,14 +67,14 @@ def run_without_avx512(library, graph) -> list[np.ndarray]:
 def test_each_level(fleet, build):
     g = build()
     model = with_functions(g) if build is with_an_allocator else g.mlir()
-    report = fleet.check_tuned(g, model=model, absolute=1e-5)
+    report = fleet.check_tuned(g, model=model)
     assert report["target"] == FLEET
     if narrowing := target_options(AVX512)[2:]:
-        fleet.check_tuned(g, *narrowing, model=model, absolute=1e-5)
+        fleet.check_tuned(g, *narrowing, model=model)
         return
     results = run_without_avx512(fleet.compile(model), g)
     for actual, expected in zip(results, g.outputs.values(), strict=True):
-        assert not mismatch(actual, expected.data, absolute=1e-5)
+        assert not mismatch(actual, expected.data)
 
 
 def test_the_best_level_runs(fleet):

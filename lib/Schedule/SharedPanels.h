@@ -1,0 +1,18 @@
+//===- SharedPanels.h - One layout of weights for a fleet -------*- C++ -*-===//
+
+#ifndef INGOT_LIB_SCHEDULE_SHAREDPANELS_H
+#define INGOT_LIB_SCHEDULE_SHAREDPANELS_H
+
+#include "Schedules.h"
+
+namespace mlir::ingot {
+
+/// Returns the schedule that `choose` gives `nest` for `target`. In a lesser
+/// level of a fleet, its tile walks the best level's panels in strips where
+/// that costs no speed, so that the weight is stored once.
+Schedule scheduleOnSharedPanels(const Nest &nest, const Target &target,
+                                function_ref<Schedule(const Target &)> choose);
+
+} // namespace mlir::ingot
+
+#endif // INGOT_LIB_SCHEDULE_SHAREDPANELS_H
