@@ -1,5 +1,9 @@
 ingot_library(Fuse
   CenterBytes.cpp
+  Chain.cpp
+  ConcatInPlace.cpp
+  ConcatPlan.cpp
+  FormChains.cpp
   Fuse.cpp
   Grouping.cpp
   NestWriter.cpp

@@ -33,8 +33,7 @@ SmallVector<Type> HostBuffers::getPassedTypes(ValueRange to) const {
 }
 
 void HostBuffers::forward(Value tensor, Value result, Operation *control) {
-  while (auto view = tensor.getDefiningOp<ViewOp>())
-    tensor = view.getSource();
+  tensor = getFirstInBuffer(tensor);
   if (tensor.getDefiningOp<DispatchOp>() && getVaryingAxes(result).empty() &&
       tensor.getParentBlock()->getParentOp() == result.getDefiningOp())
     forwarded.try_emplace(tensor, result, control);

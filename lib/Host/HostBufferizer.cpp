@@ -115,11 +115,16 @@ LogicalResult HostBufferizer::convert(DispatchOp op) {
   for (auto [result, output] :
        llvm::zip_equal(op.getResults(), op.getOutputs())) {
     buffers.copyShape(result, output);
-    if (!isCarriedInto(op, output)) {
+    bool isCarried = isCarriedInto(op, output);
+    if (!isCarried && !isLastUpdate(op, output)) {
       outputs.push_back(buffers.define(b, result));
+      if (output.getDefiningOp<DispatchOp>())
+        memref::CopyOp::create(b, op.getLoc(), buffers.get(b, output),
+                               outputs.back());
       continue;
     }
-    if (llvm::count_if(output.getUsers(),
+    if (isCarried &&
+        llvm::count_if(output.getUsers(),
                        std::not_fn(llvm::IsaPred<tensor::DimOp>)) > 1)
       return op.emitOpError("updates a carried tensor that has another reader");
     buffers.alias(result, output);

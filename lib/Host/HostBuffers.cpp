@@ -6,6 +6,7 @@
 #include "ingot/Dialect/Weights.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <cmath>
@@ -42,6 +43,34 @@ static FailureOr<MemRefType> getFlatType(Value tensor) {
   return MemRefType::get(type.getNumElements(), type.getElementType());
 }
 
+/// Returns whether only `op`, and ops before it, read `tensor`.
+static bool isReadUpTo(Value tensor, Operation *op) {
+  return llvm::all_of(tensor.getUsers(), [&](Operation *user) {
+    if (isa<ViewOp>(user))
+      return isReadUpTo(user->getResult(0), op);
+    return isa<tensor::DimOp>(user) ||
+           !op->isBeforeInBlock(op->getBlock()->findAncestorOpInBlock(*user));
+  });
+}
+
+bool ingot::isLastUpdate(DispatchOp op, Value output) {
+  auto earlier = output.getDefiningOp<DispatchOp>();
+  return earlier && earlier->getBlock() == op->getBlock() &&
+         llvm::count(op.getOutputs(), output) == 1 && isReadUpTo(output, op);
+}
+
+Value ingot::getFirstInBuffer(Value tensor) {
+  while (auto view = tensor.getDefiningOp<ViewOp>())
+    tensor = view.getSource();
+  while (auto op = tensor.getDefiningOp<DispatchOp>()) {
+    Value output = op.getOutputs()[cast<OpResult>(tensor).getResultNumber()];
+    if (!isLastUpdate(op, output))
+      break;
+    tensor = output;
+  }
+  return tensor;
+}
+
 LogicalResult HostBuffers::addInput(ArgumentAppender &arguments, Value tensor,
                                     PortAttr port) {
   FailureOr<MemRefType> type = getFlatType(tensor);
@@ -70,9 +99,7 @@ FailureOr<Value> HostBuffers::addOutput(ArgumentAppender &arguments,
   if (failed(type))
     return failure();
   Value output = arguments.append(Role::Output, *type);
-  while (auto view = tensor.getDefiningOp<ViewOp>())
-    tensor = view.getSource();
-  buffers.try_emplace(tensor, output);
+  buffers.try_emplace(getFirstInBuffer(tensor), output);
   return output;
 }
 

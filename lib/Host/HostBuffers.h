@@ -22,6 +22,14 @@ struct LateSizes {
   size_t count() const { return varyingAxes.size() + outputs.size(); }
 };
 
+/// Returns whether the dispatch `op` can update `output` in its buffer: an
+/// earlier dispatch of its block gave it, and nothing reads it afterwards.
+bool isLastUpdate(DispatchOp op, Value output);
+
+/// Returns the first of the tensors that share the buffer of `tensor`, through
+/// reshapes and updates.
+Value getFirstInBuffer(Value tensor);
+
 /// The shape and the buffer of each tensor of the old host function, in terms
 /// of the new one. An early size follows from the dimensions, and is computed
 /// at its start. A late one depends on data, and is computed in its place.

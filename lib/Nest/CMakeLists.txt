@@ -1,6 +1,7 @@
 ingot_library(Nest
   Assembly.cpp
   ByteProduct.cpp
+  Columns.cpp
   Contraction.cpp
   Convolution.cpp
   Formula.cpp

@@ -3,6 +3,7 @@
 #include "Padding.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
+#include "ingot/Nest/Columns.h"
 #include "ingot/Nest/Nest.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -211,8 +212,8 @@ std::optional<Nest> Nest::of(Operation *op) {
 std::optional<Nest> Nest::ofKernel(Block &body) {
   SmallVector<Nest, 0> parts;
   for (Operation &op : body.without_terminator()) {
-    if (isa<ViewOp, WeightOp, tensor::EmptyOp, tensor::PadOp, linalg::FillOp>(
-            op) ||
+    if (isa<ViewOp, WeightOp, tensor::EmptyOp, tensor::PadOp,
+            tensor::InsertSliceOp, linalg::FillOp>(op) ||
         (llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>) &&
          op.getNumRegions() == 0))
       continue;
@@ -232,6 +233,9 @@ std::optional<Nest> Nest::ofKernel(Block &body) {
   Nest nest = parts.front();
   for (Nest &consumer : llvm::drop_begin(parts))
     if (failed(nest.appendConsumer(consumer)))
+      return std::nullopt;
+  for (auto insert : body.getOps<tensor::InsertSliceOp>())
+    if (failed(addColumnsWrite(nest, insert)))
       return std::nullopt;
 
   SmallVector<Element, 1> produced = std::exchange(nest.writes, {});

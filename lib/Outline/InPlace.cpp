@@ -1,4 +1,4 @@
-//===- InPlace.cpp - Updating what a loop carries -------------------------===//
+//===- InPlace.cpp - Kernels that update a tensor -------------------------===//
 
 #include "InPlace.h"
 
@@ -8,6 +8,15 @@
 
 using namespace mlir;
 using namespace mlir::ingot;
+
+Value ingot::takeDestination(tensor::InsertSliceOp insert) {
+  Value destination = insert.getDest();
+  OpBuilder b(insert);
+  insert.getDestMutable().set(buildEmpty(b, insert.getLoc(),
+                                         getShape(destination),
+                                         getElementTypeOrSelf(destination)));
+  return destination;
+}
 
 Value ingot::makeInPlace(FusedOp fused) {
   // Only an assembly leaves alone the elements that no piece covers.
@@ -29,9 +38,19 @@ Value ingot::makeInPlace(FusedOp fused) {
   if (!first || !llvm::is_contained(loop.getRegionIterArgs(), carried) ||
       !llvm::all_of(carried.getUses(), isHarmless))
     return {};
+  return takeDestination(first);
+}
 
-  OpBuilder b(first);
-  first.getDestMutable().set(buildEmpty(b, first.getLoc(), getShape(carried),
-                                        getElementTypeOrSelf(carried)));
-  return carried;
+tensor::InsertSliceOp ingot::getColumnsWrite(OpResult result) {
+  auto fused = cast<FusedOp>(result.getOwner());
+  ScheduleAttr schedule = fused.getScheduleAttr();
+  auto insert = fused.getBody()
+                    ->getTerminator()
+                    ->getOperand(result.getResultNumber())
+                    .getDefiningOp<tensor::InsertSliceOp>();
+  if (!insert || !schedule || schedule.getKind() == KernelKind::Generic ||
+      schedule.getKind() == KernelKind::Assembly ||
+      insert.getType().getRank() != 2)
+    return {};
+  return insert;
 }

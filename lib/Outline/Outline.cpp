@@ -144,6 +144,15 @@ KernelOutliner::KernelOutliner(FusedOp fused)
         addArgument(Extent(offset).buildValue(host, loc), host.getIndexType()));
     view.setStaticOffsets(ShapedType::kDynamic);
   }
+  // So the layers that fill a concatenation can share a kernel too.
+  for (OpResult result : fused.getResults()) {
+    tensor::InsertSliceOp insert = getColumnsWrite(result);
+    if (!insert || !insert.getOffsets().empty())
+      continue;
+    Value first = Extent(insert.getStaticOffsets()[1]).buildValue(host, loc);
+    insert.getOffsetsMutable().assign(addArgument(first, first.getType()));
+    insert.setStaticOffsets({0, ShapedType::kDynamic});
+  }
 
   body->getOperations().splice(body->end(), fused.getBody()->getOperations());
   IRRewriter rewriter(&body->back());
@@ -194,7 +203,12 @@ static FailureOr<SmallVector<Value>> buildDestinations(FusedOp fused) {
     return SmallVector<Value>{carried};
   OpBuilder b(fused);
   SmallVector<Value> destinations;
-  for (Value result : fused.getResults()) {
+  for (OpResult result : fused.getResults()) {
+    if (tensor::InsertSliceOp insert = getColumnsWrite(result);
+        insert && insert.getDest().getParentBlock() != fused.getBody()) {
+      destinations.push_back(takeDestination(insert));
+      continue;
+    }
     for (auto [axis, size] : llvm::enumerate(getShape(result)))
       if (llvm::any_of(size.getAtoms(),
                        [&](Extent::Atom atom) { return atom.value == result; }))
@@ -210,7 +224,11 @@ namespace {
 struct OutlinePass : ingot::impl::OutlinePassBase<OutlinePass> {
   void runOnOperation() override {
     SmallVector<FusedOp> groups;
-    getOperation().walk([&](FusedOp fused) { groups.push_back(fused); });
+    // The links of a chain stay in its kernel.
+    getOperation().walk<WalkOrder::PreOrder>([&](FusedOp fused) {
+      groups.push_back(fused);
+      return WalkResult::skip();
+    });
     KernelTable table(getOperation());
     struct Uses {
       SmallVector<DispatchOp> dispatches;

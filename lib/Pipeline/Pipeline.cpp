@@ -83,8 +83,10 @@ static constexpr StagePasses kStages[] = {
        if (isForGpu(options))
          pm.addNestedPass<func::FuncOp>(createSplitAttentionPass());
        pm.addNestedPass<func::FuncOp>(createSplitReductionsPass());
-       if (!isForGpu(options))
+       if (!isForGpu(options)) {
          pm.addNestedPass<func::FuncOp>(createSplitAttentionPass());
+         pm.addNestedPass<func::FuncOp>(createConcatInPlacePass());
+       }
      }},
     {{"schedule",
       "each kernel has its tile sizes, and its weights their layout"},
@@ -92,6 +94,7 @@ static constexpr StagePasses kStages[] = {
        pm.addNestedPass<func::FuncOp>(createScheduleWinogradPass());
        pm.addNestedPass<func::FuncOp>(createSchedulePass());
        pm.addNestedPass<func::FuncOp>(createPackWeightsPass());
+       pm.addNestedPass<func::FuncOp>(createFormChainsPass());
      }},
     {{"outline", "each distinct kernel is a function"},
      [](OpPassManager &pm, const PipelineOptions &) {

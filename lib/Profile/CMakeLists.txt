@@ -3,7 +3,7 @@ ingot_library(Profile
   Profile.cpp
   Roofline.cpp
   Timeline.cpp
-  LINK IngotNest)
+  LINK IngotFuse)
 # It times its own loops, so every build optimises it.
 set_source_files_properties(Roofline.cpp PROPERTIES
   COMPILE_OPTIONS "-O2;-ffp-contract=fast"

@@ -5,12 +5,14 @@
 #include "ingot/Analysis/NodeNames.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Dialect/Weights.h"
+#include "ingot/Fuse/Chain.h"
 #include "ingot/Nest/Nest.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::ingot;
@@ -23,7 +25,7 @@ public:
       : fused(fused), b(fused.getLoc(), fused) {}
 
   /// Returns the operations, the bytes of weights and the other bytes.
-  SmallVector<Value> count(const std::optional<Nest> &nest);
+  SmallVector<Value> count(ArrayRef<Nest> nests);
 
 private:
   Value build(const Extent &extent);
@@ -32,6 +34,8 @@ private:
   }
   Value countOperations(const Nest &nest);
   Value countBytes(Value tensor, const Extent &touched);
+  void countAccess(const Nest &nest, const Access &access, Value &weights,
+                   Value &others);
 
   FusedOp fused;
   ImplicitLocOpBuilder b;
@@ -73,29 +77,52 @@ Value WorkCounter::countBytes(Value tensor, const Extent &touched) {
       build(touched * bytes), build(product(getShape(tensor)) * bytes));
 }
 
-SmallVector<Value> WorkCounter::count(const std::optional<Nest> &nest) {
-  Value weights = build(0);
-  Value others = weights;
-  for (Value result : fused.getBody()->getTerminator()->getOperands())
-    others = add(others, countBytes(result, product(getShape(result))));
-  // What is no nest, such as a concatenation, reads about what it writes.
-  if (!nest)
-    return {weights, weights, add(others, others)};
+/// Adds the bytes that `access` touches to `weights` or to `others`.
+void WorkCounter::countAccess(const Nest &nest, const Access &access,
+                              Value &weights, Value &others) {
+  Extent touched = 1;
+  for (auto [index, loop] : llvm::enumerate(nest.loops))
+    if (access.variesAlong(static_cast<int64_t>(index)))
+      touched = touched * loop.extent;
+  Value &total = access.source.getDefiningOp<WeightOp>() ? weights : others;
+  total = add(total, countBytes(access.source, touched));
+}
 
-  SmallVector<Access> reads = nest->head.getAccesses();
-  llvm::append_range(reads, nest->tail.getAccesses());
-  llvm::append_range(reads, nest->operands);
-  for (const Access &read : reads) {
-    if (!read.source)
-      continue;
-    Extent touched = 1;
-    for (auto [index, loop] : llvm::enumerate(nest->loops))
-      if (read.variesAlong(static_cast<int64_t>(index)))
-        touched = touched * loop.extent;
-    Value &total = read.source.getDefiningOp<WeightOp>() ? weights : others;
-    total = add(total, countBytes(read.source, touched));
+SmallVector<Value> WorkCounter::count(ArrayRef<Nest> nests) {
+  Value operations = build(0);
+  Value weights = operations;
+  Value others = operations;
+  // What is no nest, such as a concatenation, reads about what it writes.
+  if (nests.empty()) {
+    for (Value result : fused.getBody()->getTerminator()->getOperands())
+      others = add(others, countBytes(result, product(getShape(result))));
+    return {operations, weights, add(others, others)};
   }
-  return {countOperations(*nest), weights, others};
+
+  for (const Element &write : nests.back().writes)
+    countAccess(nests.back(), write.access, weights, others);
+  for (const Nest &nest : nests) {
+    operations = add(operations, countOperations(nest));
+    SmallVector<Access> reads = nest.head.getAccesses();
+    llvm::append_range(reads, nest.tail.getAccesses());
+    llvm::append_range(reads, nest.operands);
+    // What the links of a chain pass on stays in cache.
+    for (const Access &read : reads)
+      if (read.source && Value(read.source).getParentBlock() != fused.getBody())
+        countAccess(nest, read, weights, others);
+  }
+  return {operations, weights, others};
+}
+
+/// Returns the nest of `fused`, those of its links, or none.
+static SmallVector<Nest, 0> readNestsOfGroup(FusedOp fused) {
+  SmallVector<Nest, 0> nests;
+  if (std::optional<Chain> chain = Chain::ofKernel(*fused.getBody()))
+    for (ChainLink &link : chain->links)
+      nests.push_back(std::move(link.nest));
+  else if (std::optional<Nest> nest = Nest::ofKernel(*fused.getBody()))
+    nests.push_back(std::move(*nest));
+  return nests;
 }
 
 std::string ingot::describeLoops(const Nest &nest) {
@@ -133,12 +160,13 @@ std::vector<Site> ingot::addProbes(ModuleOp module) {
     if (isa<func::ReturnOp>(op))
       addCall(op, -1, {});
     auto fused = dyn_cast<FusedOp>(op);
-    if (!fused)
+    if (!fused || isa<FusedOp>(fused->getParentOp()))
       return;
-    std::optional<Nest> nest = Nest::ofKernel(*fused.getBody());
-    addCall(fused, std::ssize(sites), WorkCounter(fused).count(nest));
-    sites.push_back({.node = getNodeName(fused.getLoc()),
-                     .loops = nest ? describeLoops(*nest) : ""});
+    SmallVector<Nest, 0> nests = readNestsOfGroup(fused);
+    addCall(fused, std::ssize(sites), WorkCounter(fused).count(nests));
+    sites.push_back(
+        {.node = getNodeName(fused.getLoc()),
+         .loops = llvm::join(llvm::map_range(nests, describeLoops), ", ")});
   });
   return sites;
 }

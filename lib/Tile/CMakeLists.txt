@@ -11,6 +11,7 @@ ingot_library(Tile
   Prefetch.cpp
   Tile.cpp
   TileAttention.cpp
+  TileChain.cpp
   TileChunks.cpp
   TileBatch.cpp
   TileBatchRow.cpp
@@ -25,4 +26,4 @@ ingot_library(Tile
   TileSplitSoftmax.cpp
   TileWinograd.cpp
   ViewBufferization.cpp
-  LINK IngotRaise IngotSchedule)
+  LINK IngotFuse IngotRaise IngotSchedule)

@@ -71,6 +71,10 @@ public:
   void forEachTask(const Tile &whole, ArrayRef<Cut> cuts, double cycles,
                    TileBody build);
 
+  /// Makes the lowering that `build` runs cover only `task`, with no loop over
+  /// tasks.
+  void withOnlyTask(const Tile &task, function_ref<void()> build);
+
   /// Builds loops over `tile`, divided by `cut`. A loop of -1 is not divided.
   void forEachTile(const Tile &tile, Cut cut, Remainder remainder,
                    TileBody build);
@@ -138,6 +142,7 @@ private:
   Block &body;
   const IRMapping &buffers;
   const Target &target;
+  const Tile *onlyTask = nullptr;
 };
 
 } // namespace mlir::ingot

@@ -4,6 +4,7 @@
 #include "ingot/Nest/VectorLength.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <numeric>
 
@@ -40,8 +41,15 @@ static Tile narrowToPiece(KernelBuilder &b, const Tile &tile, Cut cut,
   return tile.narrow(cut.loop, skip, Extent::of(units) * unit, choices);
 }
 
+void KernelBuilder::withOnlyTask(const Tile &task, function_ref<void()> build) {
+  llvm::SaveAndRestore<const Tile *> restriction(onlyTask, &task);
+  build();
+}
+
 void KernelBuilder::forEachTask(const Tile &whole, ArrayRef<Cut> cuts,
                                 double cycles, TileBody build) {
+  if (onlyTask)
+    return build(*onlyTask);
   SmallVector<Cut> dividing;
   SmallVector<OpFoldResult> counts;
   for (int64_t loop : llvm::seq(whole.getNumLoops())) {

@@ -28,6 +28,9 @@ bool suitsWinograd(ScheduleAttr schedule, const Nest &nest,
                    const Target &target);
 void tileWinograd(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
 
+/// Tiles a contraction or a window with the lowering that suits it.
+void tileReduction(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
+
 /// Tiles a softmax, a norm, or a reduction across the lanes.
 void tileRows(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
 

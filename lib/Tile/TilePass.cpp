@@ -2,6 +2,7 @@
 
 #include "Lowerings.h"
 #include "TileBatch.h"
+#include "TileChain.h"
 #include "ingot/Analysis/View.h"
 #include "ingot/Dialect/IngotOps.h"
 #include "ingot/Schedule/Legality.h"
@@ -33,6 +34,13 @@ static void loadFromBuffers(func::FuncOp kernel, const IRMapping &buffers) {
   });
 }
 
+void ingot::tileReduction(KernelBuilder &b, const Nest &nest,
+                          ScheduleAttr schedule) {
+  if (auto pace = findSlidingPace(nest, schedule, b.getTarget()))
+    return tileSlidingWindow(b, nest, schedule, *pace);
+  tileContraction(b, nest, schedule);
+}
+
 namespace {
 struct TilePass : ingot::impl::TilePassBase<TilePass> {
   void runOnOperation() override {
@@ -42,6 +50,11 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
     if (!schedule || schedule.getKind() == KernelKind::Generic ||
         kernel.getNumResults() == 0)
       return;
+    if (!kernel.getOps<FusedOp>().empty()) {
+      if (failed(tileChain(kernel, schedule)))
+        signalPassFailure();
+      return;
+    }
 
     FailureOr<Target> target = Target::of(kernel);
     if (failed(target))
@@ -80,10 +93,8 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
       tileAttention(b, *nest, schedule);
     else if (isWinograd)
       tileWinograd(b, *nest, schedule);
-    else if (auto pace = findSlidingPace(*nest, schedule, *target))
-      tileSlidingWindow(b, *nest, schedule, *pace);
     else
-      tileContraction(b, *nest, schedule);
+      tileReduction(b, *nest, schedule);
     loadFromBuffers(kernel, buffers);
     dropTensors(kernel);
   }

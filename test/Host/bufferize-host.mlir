@@ -199,3 +199,27 @@ module attributes {ingot.interface = #ingot.interface<inputs = [#x], outputs = [
     return %y : tensor<8xf32>
   }
 }
+
+// -----
+
+// What a dispatch gave is updated in its buffer, which may be an output's, unless it is read later.
+// CHECK-LABEL: func.func private @columns(
+// CHECK-NEXT: func.func @main(
+// CHECK-SAME: %[[Y:[a-z0-9_]+]]: memref<8xf32> {ingot.role = "output"}
+// CHECK-SAME: %[[Z:[a-z0-9_]+]]: memref<8xf32> {ingot.role = "output"}
+// CHECK: ingot.dispatch @columns outs(%[[Z]] :
+// CHECK-NEXT: memref.copy %[[Z]], %[[Y]]
+// CHECK-NEXT: ingot.dispatch @columns outs(%[[Y]] :
+// CHECK-NEXT: ingot.dispatch @columns outs(%[[Z]] :
+// CHECK-NEXT: return
+#y = #ingot.port<name = "y", type = tensor<8xf32>>
+module attributes {ingot.interface = #ingot.interface<inputs = [], outputs = [#y, #y], dimensions = []>} {
+  func.func private @columns(memref<?xf32>)
+  func.func @main() -> (tensor<8xf32>, tensor<8xf32>) {
+    %empty = tensor.empty() : tensor<8xf32>
+    %a = ingot.dispatch @columns outs(%empty : tensor<8xf32>) -> tensor<8xf32>
+    %y = ingot.dispatch @columns outs(%a : tensor<8xf32>) -> tensor<8xf32>
+    %z = ingot.dispatch @columns outs(%a : tensor<8xf32>) -> tensor<8xf32>
+    return %y, %z : tensor<8xf32>, tensor<8xf32>
+  }
+}

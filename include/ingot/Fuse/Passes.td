@@ -95,4 +95,61 @@ def IsolatePass : Pass<"ingot-isolate", "::mlir::func::FuncOp"> {
   ];
 }
 
+def ConcatInPlacePass : Pass<"ingot-concat-in-place", "::mlir::func::FuncOp"> {
+  let summary = "Make groups write their results into the concatenation of them";
+  let description = [{
+    Cut at its axis, a concatenation is a matrix, and each input some of its
+    columns. The group that computes an input inserts it into that matrix, which
+    its kernel then updates in place, and other readers of the input read it
+    there. So do the readers of a concatenation that is part of a later one.
+
+    An input is still copied if no group computes it, if it has a place in
+    another matrix, if it is narrower than 8 columns, or if a reader's loop runs on
+    from one row into the next. A concatenation stays as it is if most of its
+    inputs would be copied, or if its width is dynamic.
+
+    ```mlir
+    %empty = tensor.empty() : tensor<49x96xf32>
+    %0 = ingot.fused {
+      %a = linalg.generic ... -> tensor<49x64xf32>
+      %r = tensor.insert_slice %a into %empty[0, 0] [49, 64] [1, 1]
+      ingot.yield %r : tensor<49x96xf32>
+    }
+    %1 = ingot.fused {
+      %b = linalg.generic ... -> tensor<49x32xf32>
+      %r = tensor.insert_slice %b into %0[0, 64] [49, 32] [1, 1]
+      ingot.yield %r : tensor<49x96xf32>
+    }
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::ingot::IngotDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def FormChainsPass : Pass<"ingot-form-chains", "::mlir::func::FuncOp"> {
+  let summary = "Run layers with large images band by band, as one kernel";
+  let description = [{
+    Puts consecutive scheduled contractions and windows into one `ingot.fused`,
+    if each reads only a few rows of the one before for a row of its own, and
+    nothing else reads that. The results between them then never exist whole.
+    `task_rows` is how many rows of the last result a task computes.
+
+    A result is kept so if it is at least twice as large as L2, and takes few
+    steps an element. The bands and the weights must fit L2 together. A GPU has
+    no chains.
+
+    ```mlir
+    %y = ingot.fused schedule <kind = chain, task_rows = 2> {
+      %wide = ingot.fused schedule <kind = contraction, ...> { ... }
+      %filtered = ingot.fused schedule <kind = window, ...> { ... }
+      %narrow = ingot.fused schedule <kind = contraction, ...> { ... }
+      ingot.yield %narrow : tensor<3136x24xf32>
+    }
+    ```
+  }];
+  let dependentDialects = ["::mlir::ingot::IngotDialect"];
+}
+
 #endif // INGOT_FUSE_PASSES_TD
