@@ -8,6 +8,7 @@ from devtools.graph.elementwise import equal, select
 from devtools.graph.layers import attention, softmax, transformer_block
 from devtools.graph.movement import transpose
 from devtools.graph.reduction import matmul
+from harness import run
 
 
 def operands(g, heads=2, queries=13, keys=19, depth=9, width=17):
@@ -87,6 +88,20 @@ def test_hidden_keys_are_skipped_only_where_their_weights_are_zero(harness, size
     chosen = select(g.input(masks, "i1", shape), scores(query, key), -np.inf)
     g.output("boolean", matmul(softmax(chosen), value))
     harness.check_tuned(g)
+
+
+@pytest.mark.native
+def test_hidden_keys_are_not_read(harness):
+    """A value that was read would turn every result into NaN, even with a weight of zero."""
+    g = Graph()
+    mask = np.where(np.arange(96) < 20, 0, -np.inf)[None, None]
+    g.output("y", attention(*operands(g, keys=96), g.input(mask)))
+    library = harness.compile(g.mlir())
+    inputs = g.input_arrays()
+    [expected] = run(library, inputs, 1)
+    inputs[2][:, 40:] = np.nan
+    np.testing.assert_array_equal(run(library, inputs, 1)[0], expected)
+    assert np.isfinite(expected).all()
 
 
 def test_a_large_product_outweighs_a_small_mask(harness):

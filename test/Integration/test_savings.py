@@ -17,8 +17,8 @@ def test_a_block_runs_for_the_tokens_that_are_read(harness):
     g = Graph()
     y = transformer_block(g.random(1, 200, 8), 2, g.random(1, 200, 200))
     g.output("y", slice_(layer_norm(y), (0, 197, 0), (1, 2, 8)))
-    # The normalised input, the keys and the values remain. The hidden layer would take four more.
-    assert harness.check_tuned(g)["arena_bytes"] < 200 * 8 * 4 * 4 + 2 * 200 * 256
+    # The normalised input, the keys and the values remain, but no block of scores or hidden layer.
+    assert harness.check_tuned(g)["arena_bytes"] < 5 * 200 * 8 * 4
 
 
 def test_slices_of_every_form(harness):
