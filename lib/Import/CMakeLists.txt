@@ -7,6 +7,7 @@ ingot_library(Import
   Passes.cpp
   RefineShapes.cpp
   SelectEntry.cpp
+  SurveyMlir.cpp
   Tosa/Combiner.cpp
   Tosa/Contraction.cpp
   Tosa/ControlFlow.cpp

@@ -92,8 +92,9 @@ void Call::bindInputs(const CallOptions &options) {
   for (const auto &[name, size] : options.dimensions)
     sizes.set(findDimension(model, name), size, "--dim");
 
-  files = assignFiles(expandArchives(options.inputs, model), model.inputs,
-                      model.input_count, "input");
+  files = assignFiles(expandArchives(options.inputs, model.inputs,
+                                     model.input_count, "input", "--input"),
+                      model.inputs, model.input_count, "input");
   std::vector<std::optional<Tensor>> given(files.size());
   for (size_t i = 0; i < files.size(); ++i) {
     const ingot_tensor &port = *model.inputs[i];

@@ -46,13 +46,14 @@ static bool hasName(const std::vector<std::string> &names,
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-/// Returns which of the arrays called `names` is meant for the input `index`.
+/// Returns which of the arrays called `names` is meant for `port`, whose number
+/// is `index`.
 static std::optional<std::string>
-findArray(const std::vector<std::string> &names, const ingot_descriptor &model,
+findArray(const std::vector<std::string> &names, const ingot_tensor &port,
           int32_t index) {
   // `numpy.savez` numbers the arrays that it is given without a name.
   for (const std::string &name :
-       {std::string(model.inputs[index]->name), "arr_" + std::to_string(index)})
+       {std::string(port.name), "arr_" + std::to_string(index)})
     if (hasName(names, name))
       return name;
   return std::nullopt;
@@ -60,17 +61,18 @@ findArray(const std::vector<std::string> &names, const ingot_descriptor &model,
 
 static void expandArchive(const std::string &path,
                           const std::vector<std::string> &arguments,
-                          const ingot_descriptor &model,
+                          const ingot_tensor *const *ports, int32_t count,
+                          const std::string &role, const std::string &option,
                           std::vector<std::string> &expanded) {
   std::ifstream in(path, std::ios::binary);
   NpzReader archive(in);
   std::vector<std::string> names = archive.getNames();
   std::string inputs;
   bool holdsAny = false;
-  for (int32_t i = 0; i < model.input_count; ++i) {
-    std::string input = model.inputs[i]->name;
+  for (int32_t i = 0; i < count; ++i) {
+    std::string input = ports[i]->name;
     inputs += (i ? ", '" : "'") + input + "'";
-    std::optional<std::string> array = findArray(names, model, i);
+    std::optional<std::string> array = findArray(names, *ports[i], i);
     holdsAny |= array.has_value();
     auto namesInput = [&](const std::string &argument) {
       return argument.rfind(input + "=", 0) == 0;
@@ -81,21 +83,23 @@ static void expandArchive(const std::string &path,
   if (holdsAny)
     return;
   if (names.size() != 1)
-    throw Error("no array has the name of an input (" + inputs + "); " +
-                archive.listNames() + "; choose with --input NAME=" + path +
-                ":ARRAY");
+    throw Error("no array has the name of an " + role + " (" + inputs + "); " +
+                archive.listNames() + "; choose with " + option +
+                " NAME=" + path + ":ARRAY");
   // An archive of one array is as good as a `.npy` file.
   expanded.push_back(path);
 }
 
-std::vector<std::string>
-mlir::ingot::runtime::expandArchives(const std::vector<std::string> &arguments,
-                                     const ingot_descriptor &model) {
+std::vector<std::string> mlir::ingot::runtime::expandArchives(
+    const std::vector<std::string> &arguments, const ingot_tensor *const *ports,
+    int32_t count, const std::string &role, const std::string &option) {
   std::vector<std::string> expanded;
   for (const std::string &argument : arguments) {
     if (isArchive(argument))
-      blameFile(argument,
-                [&] { expandArchive(argument, arguments, model, expanded); });
+      blameFile(argument, [&] {
+        expandArchive(argument, arguments, ports, count, role, option,
+                      expanded);
+      });
     else
       expanded.push_back(argument);
   }
@@ -136,7 +140,8 @@ Tensor InputFile::readArray(const ingot_tensor &port) const {
       array.value_or(names.size() == 1 ? names.front() : port.name));
 }
 
-Tensor InputFile::read(const ingot_tensor &port) const {
+Tensor InputFile::read(const ingot_tensor &port,
+                       const std::string &role) const {
   return blameFile(spelling, [&] {
     Tensor tensor = readArray(port);
     const ElementType &type = ElementType::get(port.type);
@@ -148,15 +153,16 @@ Tensor InputFile::read(const ingot_tensor &port) const {
                      return wanted == INGOT_DYNAMIC || size == wanted;
                    });
     if (!isSameShape || !(isSameType || canNarrow(*tensor.type, type)))
-      throw Error(std::string("the input '") + port.name + "' is " +
-                  describe(port) + ", but this file holds " +
+      throw Error("the " + role + " '" + port.name + "' is " + describe(port) +
+                  ", but this file holds " +
                   describe(*tensor.type, tensor.shape));
     if (isSameType)
       return tensor;
 
     Narrowed narrowed = narrow(tensor, type);
     std::cerr << "note: " << spelling << ": converted " << tensor.type->name
-              << " to " << type.name << " for the input '" << port.name << "'";
+              << " to " << type.name << " for the " << role << " '" << port.name
+              << "'";
     if (narrowed.overflows != 0)
       std::cerr << "; " << narrowed.overflows
                 << " of its elements became infinite";

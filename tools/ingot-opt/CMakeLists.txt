@@ -1,2 +1,2 @@
 add_executable(ingot-opt IngotOpt.cpp)
-target_link_libraries(ingot-opt PRIVATE IngotPipeline)
+target_link_libraries(ingot-opt PRIVATE IngotCheck IngotPipeline)

@@ -1,5 +1,6 @@
 //===- IngotOpt.cpp - Runs Ingot's passes one at a time -------------------===//
 
+#include "ingot/Check/Passes.h"
 #include "ingot/Dialect/IngotDialect.h"
 #include "ingot/Pipeline/Pipeline.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
@@ -27,6 +28,7 @@ int main(int argc, char **argv) {
   DialectRegistry registry;
   ingot::registerDialects(registry);
   ingot::registerPasses();
+  ingot::registerCheckPasses();
   auto [input, output] = registerAndParseCLIOptions(
       argc, argv, "Runs Ingot's passes one at a time\n", registry);
   registry.addExtension(TypeID::get<FindWeights>(),

@@ -1,17 +1,21 @@
 add_executable(ingot
   Bench.cpp
+  CheckCommand.cpp
+  Checker.cpp
   Compile.cpp
   Compiler.cpp
   Ingot.cpp
+  InspectCommand.cpp
   Library.cpp
   ProfileCommand.cpp
   ReaderGuard.cpp
+  Reference.cpp
   Run.cpp
   SanitizedRun.cpp
   Sources.cpp
   Stopwatch.cpp)
-target_link_libraries(ingot PRIVATE IngotEmulator IngotOutput IngotPipeline
-                      IngotProfile ${CMAKE_DL_LIBS})
+target_link_libraries(ingot PRIVATE IngotCheck IngotEmulator IngotInspect
+                      IngotOutput IngotPipeline IngotProfile ${CMAKE_DL_LIBS})
 # A model that is being profiled calls it.
 target_link_options(ingot PRIVATE -Wl,--undefined=ingot_probe
                     -Wl,--export-dynamic-symbol=ingot_probe)

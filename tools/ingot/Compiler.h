@@ -68,12 +68,16 @@ private:
   OwningOpRef<ModuleOp> module;
 };
 
+enum class ExitStatus : uint8_t { Success, Error, Differs };
+
 /// The commands. A fault in the model is printed and is a failure; any other
 /// throws.
 LogicalResult compileCommand(const runtime::Arguments &arguments);
 LogicalResult runCommand(const runtime::Arguments &arguments);
 LogicalResult benchCommand(const runtime::Arguments &arguments);
 LogicalResult profileCommand(const runtime::Arguments &arguments);
+LogicalResult inspectCommand(const runtime::Arguments &arguments);
+ExitStatus checkCommand(const runtime::Arguments &arguments);
 
 } // namespace mlir::ingot
 

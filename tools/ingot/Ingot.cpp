@@ -18,6 +18,8 @@ Commands:
   run       Run a model or a library on NumPy files
   bench     Time a model or a library
   profile   Time each kernel of a model
+  inspect   Show the interface, the ops and the sizes of a model or a library
+  check     Compare a model with the generic path, or with expected outputs
 
 'ingot COMMAND --help' lists a command's options, and 'ingot --version' prints
 the version.
@@ -41,13 +43,16 @@ static LogicalResult dispatchCommand(const runtime::Arguments &arguments) {
     return benchCommand(rest);
   if (command == "profile")
     return profileCommand(rest);
+  if (command == "inspect")
+    return inspectCommand(rest);
   if (command == "--version")
     llvm::outs() << kVersion;
   else if (command == "--help" || command == "-h" || command == "help")
     llvm::outs() << kHelp;
   else
-    throw runtime::Error("unknown command '" + command +
-                         "'; choose from compile, run, bench, profile");
+    throw runtime::Error(
+        "unknown command '" + command +
+        "'; choose from compile, run, bench, profile, inspect, check");
   return success();
 }
 
@@ -55,7 +60,13 @@ int main(int argc, char **argv) {
   llvm::InitLLVM initialized(argc, argv);
   llvm::setBugReportMsg("This crash is a bug in Ingot. Please report it, with "
                         "the model and the text below.\n");
-  return runtime::runMain(argc, argv, [](const runtime::Arguments &arguments) {
-    return succeeded(dispatchCommand(arguments));
-  });
+  auto verdict = ExitStatus::Success;
+  int status =
+      runtime::runMain(argc, argv, [&](const runtime::Arguments &arguments) {
+        if (arguments.empty() || arguments.front() != "check")
+          return succeeded(dispatchCommand(arguments));
+        verdict = checkCommand({arguments.begin() + 1, arguments.end()});
+        return verdict != ExitStatus::Error;
+      });
+  return status != 0 ? status : static_cast<int>(verdict);
 }

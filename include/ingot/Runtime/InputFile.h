@@ -18,8 +18,10 @@ public:
   const std::string &getPath() const { return path; }
 
   /// Reads the data for `port`, and narrows it with a note on stderr if it is
-  /// wider. Throws, naming the file, if the type or a static size is wrong.
-  Tensor read(const ingot_tensor &port) const;
+  /// wider. Throws, naming the file, if the type or a static size is wrong, and
+  /// calls the port by its `role` then.
+  Tensor read(const ingot_tensor &port,
+              const std::string &role = "input") const;
 
 private:
   Tensor readArray(const ingot_tensor &port) const;
@@ -29,12 +31,13 @@ private:
   std::optional<std::string> array;
 };
 
-/// Replaces each of the `--input` `arguments` that is only an archive with
-/// `NAME=ARCHIVE:ARRAY` for each input of `model` that it holds, unless another
-/// argument names that input.
+/// Replaces each of the `arguments` of `option` that is only an archive with
+/// `NAME=ARCHIVE:ARRAY` for each of `count` `ports` that it holds, unless
+/// another argument names that port.
 std::vector<std::string>
 expandArchives(const std::vector<std::string> &arguments,
-               const ingot_descriptor &model);
+               const ingot_tensor *const *ports, int32_t count,
+               const std::string &role, const std::string &option);
 
 } // namespace mlir::ingot::runtime
 
