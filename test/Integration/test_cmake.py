@@ -103,7 +103,12 @@ def test_rebuilds_when_the_model_or_its_data_changes(project, generator, languag
 
 
 @pytest.mark.parametrize(
-    ("flags", "core"), [("", "rv64,v=true,vext_spec=v1.0"), ("-march=rv64gc", "rv64,v=false")]
+    ("flags", "core"),
+    [
+        ("", "rv64,v=true,vext_spec=v1.0"),
+        ("-march=rv64gc", "rv64,v=false"),
+        ("-mcpu=sifive-u74", "rv64,v=false"),
+    ],
 )
 def test_follows_a_cross_toolchain(project, tmp_path, flags, core):
     require_tool("riscv64-linux-gnu-gcc")

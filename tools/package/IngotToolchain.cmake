@@ -34,6 +34,26 @@ function(_ingot_follow_toolchain result language)
   set(${result} ${options} PARENT_SCOPE)
 endfunction()
 
+# Sets `result` to those of a core's extensions that a model's code can use, as
+# -march spells them.
+function(_ingot_spell_extensions result macros)
+  set(spelling "")
+  foreach(name i e m a f d c v)
+    if(macros MATCHES "#define __riscv_${name} ")
+      string(APPEND spelling ${name})
+    endif()
+  endforeach()
+  foreach(name zba zbb zfh zfhmin zve32f zve32x zve64d zve64f zve64x zvfh zvfhmin)
+    if(macros MATCHES "#define __riscv_${name} ")
+      string(APPEND spelling _${name})
+    endif()
+  endforeach()
+  if(macros MATCHES "#define __riscv_v_min_vlen ([0-9]+)")
+    string(APPEND spelling _zvl${CMAKE_MATCH_1}b)
+  endif()
+  set(${result} ${spelling} PARENT_SCOPE)
+endfunction()
+
 function(_ingot_follow_riscv result bits flags macros)
   set(abi lp64)
   if(bits EQUAL 32)
@@ -45,9 +65,13 @@ function(_ingot_follow_riscv result bits flags macros)
     string(APPEND abi f)
   endif()
 
-  # The last -march wins. Without one, a toolchain assumes the least of a core,
-  # which says nothing about the one at hand.
+  # The last -march wins. Without that or -mcpu, a toolchain assumes the least of
+  # a core, which says nothing about the one at hand.
   set(core --target=riscv${bits})
+  if(flags MATCHES "(^|;)-mcpu=")
+    _ingot_spell_extensions(extensions "${macros}")
+    set(core --march=rv${bits}${extensions})
+  endif()
   foreach(flag IN LISTS flags)
     if(flag MATCHES "^-march=")
       set(core -${flag})

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ingot._cache import Request
 from ingot._compiler import run_compiler
+from ingot._errors import CompileError
 from ingot._model import Model, load_as
 
 
@@ -38,7 +39,7 @@ def _make_library(
 
 
 def compile(
-    model: str | os.PathLike[str] | bytes,
+    model: str | os.PathLike[str] | bytes | bytearray | memoryview,
     *,
     target: str = "host",
     dims: Mapping[str, int | tuple[int, int]] | None = None,
@@ -64,11 +65,15 @@ def compile(
     options = [f"--{flag}={value}" for flag, value in flags.items() if value is not None]
     options += sorted(_spell_dimension(name, size) for name, size in (dims or {}).items())
     with contextlib.ExitStack() as stack:
-        if isinstance(model, bytes):
+        if isinstance(model, bytes | bytearray | memoryview):
             origin = "the model"
             path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
             path.write_bytes(model)
         else:
             origin = os.fspath(model)
             path = Path(model).absolute()
-        return load_as(origin, _make_library(path, options, cache, stack), threads, device)
+        try:
+            library = _make_library(path, options, cache, stack)
+        except CompileError as error:
+            raise CompileError(str(error).replace(str(path), origin)) from None
+        return load_as(origin, library, threads, device)

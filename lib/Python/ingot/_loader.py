@@ -29,9 +29,11 @@ def _spell_anew(path: Path) -> bytes:
 def _unchanging(library: Path) -> Iterator[Path]:
     """Yields a read-only `library` itself, and a private copy of any other.
 
-    Loaded code is mapped from its file, and would crash once `cp` wrote over that.
+    Loaded code is mapped from its file, and would crash once `cp` wrote over that. Nor can it be
+    mapped from a file system that forbids execution, as a hardened server's /home and /tmp do.
     """
-    if not library.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+    is_writable = library.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+    if not is_writable and not os.statvfs(library).f_flag & os.ST_NOEXEC:
         yield library
         return
     with contextlib.ExitStack() as stack:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ingot._compile import compile
-from ingot._errors import InputError
+from ingot._errors import CompileError, InputError
+from ingot._model import Model
 from ingot._options import RunOptions, SessionOptions
 from ingot._providers import CPU, Provider, choose
 from ingot._tensors import Array, TensorInfo, TensorLike
@@ -31,6 +32,22 @@ def _as_node_arg(port: TensorInfo) -> NodeArg:
     return NodeArg(port.name, f"tensor({element})", shape)
 
 
+def _compile(
+    model: str | os.PathLike[str] | bytes, options: SessionOptions, target: str, device: int
+) -> Model:
+    """Drops the override of a dimension that the model lacks, as ONNX Runtime does."""
+    dims = dict(options._dimensions)
+    threads = options.intra_op_num_threads
+    while True:
+        try:
+            return compile(model, target=target, dims=dims, threads=threads, device=device)
+        except CompileError as error:
+            lacking = [n for n in dims if f"--dim {n}={dims[n]}: the model has no " in str(error)]
+            if not lacking:
+                raise
+            del dims[lacking[0]]
+
+
 class InferenceSession:
     """Compiles a model, or finds it in the cache. Threads may share a session."""
 
@@ -44,13 +61,7 @@ class InferenceSession:
     ) -> None:
         self._options = sess_options or SessionOptions()
         self._provider, target, device = choose(providers, provider_options)
-        self._model = compile(
-            path_or_bytes,
-            target=target,
-            dims=self._options._dimensions,
-            threads=self._options.intra_op_num_threads,
-            device=device,
-        )
+        self._model = _compile(path_or_bytes, self._options, target, device)
         self._outputs = {port.name: index for index, port in enumerate(self._model.outputs)}
 
     def run(

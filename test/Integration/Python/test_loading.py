@@ -1,9 +1,11 @@
 """Which code `load` gives, and which files it refuses."""
 
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -52,6 +54,21 @@ def test_a_dropped_model_is_unloaded(ingot, scalers, tmp_path):
     assert str(library) in Path("/proc/self/maps").read_text()
     del model
     assert str(library) not in Path("/proc/self/maps").read_text()
+
+
+def test_a_library_on_a_noexec_mount_is_copied(ingot, scalers, tmp_path, monkeypatch):
+    library = tmp_path / "forbidden.so"
+    replace_read_only(scalers[0], library)
+    monkeypatch.setattr(os, "statvfs", lambda _: SimpleNamespace(f_flag=os.ST_NOEXEC))
+    model = ingot.load(library)
+    assert model(X).tolist() == [2, 4]
+    assert str(library) not in Path("/proc/self/maps").read_text()
+
+
+def test_a_model_in_memory(ingot, pair_path):
+    assert len(ingot.compile(memoryview(pair_path.read_bytes())).inputs) == 2
+    with pytest.raises(ingot.CompileError, match=r"^the model: error: .*truncated"):
+        ingot.compile(bytearray(pair_path.read_bytes()[:40]))
 
 
 def test_every_truncation_is_refused(ingot, scalers, tmp_path):

@@ -30,6 +30,7 @@ def script(ort, model, batch):
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     if batch:
         options.add_free_dimension_override_by_name("batch", batch)
+        options.add_free_dimension_override_by_name("of_another_model", 7)
     session = ort.InferenceSession(model, sess_options=options, providers=["CPUExecutionProvider"])
     return {
         "providers": session.get_providers(),
