@@ -3,15 +3,14 @@
 #include "ingot/Nest/Convolution.h"
 
 #include "ingot/Dialect/IngotDialect.h"
-#include "ingot/Nest/Contraction.h"
 
 #include <numeric>
 
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// Each further point of interpolation about triples the rounding error.
-static constexpr int64_t kMaxInterpolationPoints = 6;
+/// Each further point of interpolation about doubles the rounding error.
+static constexpr int64_t kMaxInterpolationPoints = 7;
 
 /// A transform keeps its inputs in registers, beside some coefficients.
 static constexpr int64_t kMaxPatchInputs = 9;
@@ -24,10 +23,12 @@ int64_t Slide::getLongestPatch() const {
                   ((kMaxPatchInputs - taps) / stride) + 1);
 }
 
-/// Returns which of the head's reads `factor` is, if it computes nothing.
-static const Access *findPlainRead(const Nest &nest, const Factor &factor) {
+/// Returns the head's access for the only read of `factor`, if it has just one.
+static const Access *findOnlyRead(const Nest &nest, const Factor &factor) {
+  if (factor.formula.reads.size() != 1)
+    return nullptr;
   for (const Element &read : nest.head.reads)
-    if (read.scalar == factor.scalar)
+    if (read.scalar == factor.formula.reads.front().scalar)
       return &read.access;
   return nullptr;
 }
@@ -78,12 +79,12 @@ std::optional<Convolution> Convolution::of(const Nest &nest,
                    [&](Operation *op) { return direct.isAttrPresent(op); }))
     return std::nullopt;
 
-  Convolution c{nest, {}, {}, product->left.outer, filterLoop};
+  Convolution c{nest, {}, {}, product->right, product->left.outer, filterLoop};
   llvm::sort(c.pixelLoops);
-  const Access *image = findPlainRead(c.nest, product->left);
-  const Access *filter = findPlainRead(c.nest, product->right);
-  if (!image || !filter || !filter->bounds.empty() ||
-      image->variesAlong(filterLoop))
+  const Access *image = findOnlyRead(c.nest, product->left);
+  const Access *filter = findOnlyRead(c.nest, product->right);
+  if (!image || !product->left.formula.ops.empty() || !filter ||
+      !filter->bounds.empty() || image->variesAlong(filterLoop))
     return std::nullopt;
   separateTaps(c.nest, *image, c.pixelLoops);
   c.image = *image;

@@ -22,29 +22,43 @@ using namespace mlir::ingot;
 static constexpr double kLeastWinogradShare = 0.15;
 static constexpr double kLeastWinogradCycles = 20'000;
 
+/// A longer patch is less accurate, so it must save this share of a shorter
+/// one's time.
+static constexpr double kLeastLongerPatchShare = 0.03;
+
 /// A transform stores a vector a cycle at best, and has two or three operations
 /// for each.
 static constexpr double kCyclesPerTransformedVector = 1.6;
 
+/// That of the filter reads all the taps again for each row of a patch.
+static constexpr double kCyclesPerTap = 0.4;
+
 /// A gather loads its lanes one by one.
 static constexpr double kCyclesPerGatheredLane = 2;
+
+/// A loop that needs more of the load ports than this waits for them.
+static constexpr double kUsableLoadSlots = 0.8;
 
 /// Starting a register tile, and adding it to the sums in memory.
 static constexpr double kCyclesPerPartialSum = 2;
 
 /// A task transforms the whole filter, which this many patches make a small
-/// part of its work. More would only push their inputs out of L2.
+/// part of its work.
 static constexpr int64_t kMaxPatchesPerTask = 32;
+
+/// A panel of more vectors would leave too few channels in L1.
+static constexpr int64_t kMaxFilterVectors = 4;
 
 /// What a dynamic side of an image is taken to be.
 static constexpr int64_t kUsualImageSide = 56;
 
 namespace {
-/// The schedule of one convolution with one size of patch, and its cycles.
+/// The schedule of one convolution with one size of patch and at most `vectors`
+/// in a register tile, and its cycles.
 class WinogradPlan {
 public:
   WinogradPlan(const Convolution &conv, std::array<int64_t, 2> sizes,
-               const Target &target);
+               int64_t vectors, const Target &target);
 
   double getCycles() const;
   double getDirectCycles() const;
@@ -60,11 +74,13 @@ private:
   const Convolution &conv;
   const Target &target;
   std::array<int64_t, 2> sizes;
-  int64_t channels, filters;
+  int64_t channels, filters, taps;
   /// The multiplications of a patch, for one channel and one filter.
   int64_t products = 1;
   /// How many patches the tasks of a slice share out.
   int64_t patches = 1;
+  /// Whether an image may have any number of them.
+  bool hasDynamicSide = false;
 };
 } // namespace
 
@@ -79,16 +95,19 @@ static int64_t guessPixels(const Convolution &conv, int64_t loop) {
 }
 
 WinogradPlan::WinogradPlan(const Convolution &conv,
-                           std::array<int64_t, 2> sizes, const Target &target)
+                           std::array<int64_t, 2> sizes, int64_t vectors,
+                           const Target &target)
     : conv(conv), target(target), sizes(sizes),
       channels(conv.nest.loops[conv.channelLoop].extent.getFactor()),
-      filters(conv.nest.loops[conv.filterLoop].extent.getFactor()) {
+      filters(conv.nest.loops[conv.filterLoop].extent.getFactor()),
+      taps(conv.slides[0].taps * conv.slides[1].taps) {
   for (auto [slide, size] : llvm::zip(conv.slides, sizes))
     products *= slide.countInputs(size);
   s.patchHeight = sizes[0];
   s.patchWidth = sizes[1];
   s.vectorLoop = conv.filterLoop;
   s.lanes = target.vectorBytes / static_cast<int64_t>(sizeof(float));
+  s.vectors = vectors;
   s.unroll = kStepsPerTurn;
   chooseRows();
   chooseDepth();
@@ -107,16 +126,26 @@ void WinogradPlan::chooseRows() {
     });
     // Images that fill a task by themselves keep its size static.
     bool isDynamic = !conv.nest.loops[loop].extent.isStatic();
-    if (isBatch && isDynamic && 2 * patches >= kMaxPatchesPerTask)
+    if (isBatch && isDynamic && !hasDynamicSide &&
+        2 * patches >= kMaxPatchesPerTask)
       break;
+    hasDynamicSide |= !isBatch && isDynamic;
     isOpen |= isBatch && isDynamic;
     s.rowLoop = loop;
     patches *= llvm::divideCeilSigned(guessPixels(conv, loop), size);
   }
-  s.taskRows = llvm::divideCeilSigned(
-      patches, llvm::divideCeilSigned(patches, kMaxPatchesPerTask));
+  // Fewer patches are better if their inputs then stay in half of L2.
+  int64_t most =
+      target.l2Bytes / 2 /
+      (products * channels * getElementBytes(conv.nest.init.getType()));
+  if (2 * most < kMaxPatchesPerTask || most > kMaxPatchesPerTask)
+    most = kMaxPatchesPerTask;
+  // An even number of tasks keeps two threads level.
+  int64_t tasks = llvm::divideCeilSigned(patches, most);
+  s.taskRows =
+      llvm::divideCeilSigned(patches, tasks == 1 ? 1 : tasks + (tasks % 2));
 
-  TileProblem problem{s.taskRows, filters, s.lanes};
+  TileProblem problem{s.taskRows, s.vectors * s.lanes, s.lanes};
   problem.padsColumns = true;
   RegisterTile tile = chooseRegisterTile(problem, target);
   s.rows = tile.rows;
@@ -125,12 +154,13 @@ void WinogradPlan::chooseRows() {
     s.taskRows *= std::max<int64_t>(kMaxPatchesPerTask / 2 / s.taskRows, 1);
 }
 
-/// A row of the transformed filter must stay in half of L1. Equal blocks of
-/// whole vectors need no tails.
+/// A block of the filter and a row of its transform must each fit in L1, beside
+/// the inputs that pass through. Equal blocks of whole vectors need no tails.
 void WinogradPlan::chooseDepth() {
-  int64_t room = target.l1Bytes / 2 / target.vectorBytes / s.vectors /
-                 conv.slides[1].countInputs(sizes[1]);
-  int64_t most = std::max(room / s.lanes, int64_t{2}) * s.lanes;
+  constexpr int64_t kLeastDepth = 16;
+  int64_t room = target.l1Bytes * 5 / 8 / target.vectorBytes / s.vectors /
+                 std::max(conv.slides[1].countInputs(sizes[1]), taps);
+  int64_t most = std::max(room / s.lanes * s.lanes, kLeastDepth);
   s.taskDepth = std::min(most, channels);
   for (int64_t depth = most; 2 * depth > most; depth -= s.lanes)
     if (channels % depth == 0) {
@@ -142,10 +172,11 @@ void WinogradPlan::chooseDepth() {
 /// Tasks that share patches may each have to transform them, so the filters are
 /// divided only while that is a small part of a task.
 void WinogradPlan::chooseColumns() {
-  constexpr double kMostRepeatedShare = 0.25;
+  constexpr double kMostRepeatedShare = 0.15;
   int64_t width = s.lanes * s.vectors;
   int64_t panels = llvm::divideCeilSigned(filters, width);
-  int64_t rowTasks = llvm::divideCeilSigned(patches, s.taskRows);
+  int64_t rowTasks =
+      hasDynamicSide ? 1 : llvm::divideCeilSigned(patches, s.taskRows);
   int64_t blocks = 1;
   while (2 * blocks <= panels && blocks * rowTasks < kEnoughTasks &&
          (blocks * rowTasks == 1 ||
@@ -153,9 +184,13 @@ void WinogradPlan::chooseColumns() {
               kMostRepeatedShare * getCycles()))
     blocks *= 2;
   s.taskColumns = width * llvm::divideCeilSigned(panels, blocks);
-  s.prefetch = channels * filters * conv.slides[0].taps * conv.slides[1].taps *
-                   getElementBytes(getElementTypeOrSelf(conv.filter.source)) >=
-               target.l2Bytes / 4;
+
+  int64_t filterBytes =
+      channels * filters * taps *
+      getElementBytes(getElementTypeOrSelf(conv.filter.source));
+  int64_t pixelBytes = patches * sizes[0] * sizes[1] * (channels + filters) *
+                       getElementBytes(conv.nest.init.getType());
+  s.prefetch = filterBytes + pixelBytes >= target.l2Bytes / 2;
 }
 
 double WinogradPlan::getImageCycles() const {
@@ -172,23 +207,29 @@ double WinogradPlan::getCycles() const {
   auto panels =
       static_cast<double>(llvm::divideCeilSigned(filters, s.lanes * s.vectors));
   auto vectors = static_cast<double>(s.vectors);
-  auto getStepCycles = [&](int64_t rows) {
+  auto getStepCycles = [&](int64_t rows) -> double {
+    if (rows == 0)
+      return 0;
     double sums = static_cast<double>(rows) * vectors;
+    double loads = static_cast<double>(rows) + vectors;
+    return std::max({sums / ports,
+                     loads / kUsableLoadSlots /
+                         static_cast<double>(target.loadPorts),
+                     static_cast<double>(target.multiplyAddLatency)}) +
+           (kCyclesPerPartialSum * sums / static_cast<double>(s.taskDepth));
+  };
+  int64_t columns = conv.slides[1].countInputs(sizes[1]);
+  double filterCycles =
+      vectors * (1 + (kCyclesPerTap * static_cast<double>(taps) /
+                      static_cast<double>(columns)));
+  double perChannel = sumOverStripes(patches, s.taskRows, [&](int64_t rows) {
     return rows == 0
                ? 0
-               : std::max<double>(sums / ports, target.multiplyAddLatency) +
-                     (kCyclesPerPartialSum * sums /
-                      static_cast<double>(s.taskDepth));
-  };
-  double perChannel = sumOverStripes(patches, s.taskRows, [&](int64_t rows) {
-    return rows == 0 ? 0
-                     : (kCyclesPerTransformedVector * vectors) +
-                           sumOverStripes(rows, s.rows, getStepCycles);
+               : filterCycles + sumOverStripes(rows, s.rows, getStepCycles);
   });
   // The sums are transformed in two passes, and the tail makes a third.
-  auto stored = static_cast<double>(
-      patches * sizes[0] *
-      (conv.slides[1].countInputs(sizes[1]) + 2 * sizes[1]));
+  auto stored =
+      static_cast<double>(patches * sizes[0] * (columns + (2 * sizes[1])));
   return getImageCycles() +
          (panels * perChannel * static_cast<double>(products * channels)) +
          (panels * vectors * stored * kCyclesPerTransformedVector);
@@ -205,8 +246,18 @@ double WinogradPlan::getDirectCycles() const {
     for (const Slide &slide : conv.slides)
       taps = slide.resultLoop == loop ? slide.taps : taps;
     int64_t steps = guessPixels(conv, loop) * taps;
-    if (const Bound *bound = conv.nest.findBound(loop))
-      steps += bound->start * (1 - bound->start) / bound->steps[loop];
+    if (const Bound *bound = conv.nest.findBound(loop)) {
+      steps = 0;
+      for (int64_t tap : llvm::seq(taps)) {
+        auto countBefore = [&](int64_t limit) {
+          return std::clamp<int64_t>(
+              llvm::divideCeilSigned(limit - bound->start - tap,
+                                     bound->steps[loop]),
+              0, guessPixels(conv, loop));
+        };
+        steps += countBefore(bound->size) - countBefore(0);
+      }
+    }
     terms *= static_cast<double>(steps);
   }
   return terms / static_cast<double>(target.multiplyAddPorts);
@@ -216,15 +267,17 @@ static std::optional<Schedule> choosePatches(const Convolution &conv,
                                              const Target &target) {
   std::optional<Schedule> best;
   double least = 1 - kLeastWinogradShare;
-  for (int64_t height = 1; height <= conv.slides[0].getLongestPatch();
-       ++height) {
-    for (int64_t width = 2; width <= conv.slides[1].getLongestPatch();
-         ++width) {
-      WinogradPlan plan(conv, {height, width}, target);
-      double cycles = plan.getCycles();
-      double direct = plan.getDirectCycles();
-      if (direct - cycles >= kLeastWinogradCycles && cycles < least * direct) {
-        least = cycles / direct;
+  const auto &[down, across] = conv.slides;
+  for (int64_t height = 1; height <= down.getLongestPatch(); ++height) {
+    for (int64_t width = 2; width <= across.getLongestPatch(); ++width) {
+      double limit = least * (best ? 1 - kLeastLongerPatchShare : 1);
+      for (int64_t vectors = 1; vectors <= kMaxFilterVectors; ++vectors) {
+        WinogradPlan plan(conv, {height, width}, vectors, target);
+        double cycles = plan.getCycles();
+        double direct = plan.getDirectCycles();
+        if (direct - cycles < kLeastWinogradCycles || cycles >= limit * direct)
+          continue;
+        least = limit = cycles / direct;
         best = plan.s;
       }
     }
@@ -258,7 +311,9 @@ static LogicalResult putChannelsFirst(FusedOp fused, const Convolution &conv) {
 
 static void scheduleWinograd(FusedOp fused, const Target &target) {
   std::optional<Nest> nest = Nest::ofKernel(*fused.getBody());
-  if (!nest || !nest->init)
+  if (!nest || !nest->init || llvm::any_of(nest->loops, [](const Loop &loop) {
+        return loop.extent == 0;
+      }))
     return;
   std::optional<Convolution> conv =
       Convolution::of(*nest, nest->getInnermostLoop());

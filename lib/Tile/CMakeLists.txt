@@ -8,6 +8,7 @@ ingot_library(Tile
   LowerGenericKernel.cpp
   PaddedWindows.cpp
   PatchGrid.cpp
+  PatchPrefetch.cpp
   Prefetch.cpp
   Tile.cpp
   TileAttention.cpp

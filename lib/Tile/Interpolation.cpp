@@ -17,16 +17,24 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// Returns `count` finite points. Opposite ones are neighbours, and share half
-/// of their arithmetic.
+/// Returns `count` finite points, from 2 to 6. Opposite ones are neighbours,
+/// and share half of their arithmetic.
 static SmallVector<double> choosePoints(int64_t count) {
   SmallVector<double> points(count % 2, 0.0);
-  // Near-reciprocals keep all powers near 1, unlike the usual 1 and 2, and
-  // these have powers that are exact in f32.
-  if (count >= 4)
-    points.append({0.625, -0.625, 1.5, -1.5});
-  else if (count >= 2)
-    points.append({1, -1});
+  auto addPairs = [&](std::initializer_list<double> eighths) {
+    for (double point : eighths)
+      points.append({point / 8, -point / 8});
+  };
+  // Eighths have powers that are exact in f32. These amplify rounding about
+  // half as much as the usual integers and their reciprocals do.
+  if (count == 6)
+    addPairs({2, 7, 14});
+  else if (count == 5)
+    addPairs({5, 12});
+  else if (count == 4)
+    addPairs({3, 10});
+  else
+    addPairs({8});
   return points;
 }
 

@@ -11,7 +11,7 @@ using namespace mlir::ingot;
 
 static constexpr int64_t kCacheLineBytes = 64;
 
-static int64_t countElementsInLine(Value tensor) {
+int64_t ingot::countElementsInLine(Value tensor) {
   return kCacheLineBytes / getElementBytes(getElementTypeOrSelf(tensor));
 }
 

@@ -7,6 +7,9 @@
 
 namespace mlir::ingot {
 
+/// Returns how many elements of `tensor` a cache line holds.
+int64_t countElementsInLine(Value tensor);
+
 /// Fetches the lines that the tail of a register tile will read and write.
 /// Those are a line from each of many rows, more streams than the processor
 /// follows.

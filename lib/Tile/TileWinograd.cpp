@@ -12,6 +12,7 @@
 #include "Interpolation.h"
 #include "Lowerings.h"
 #include "PatchGrid.h"
+#include "PatchPrefetch.h"
 #include "Strips.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -44,6 +45,11 @@ private:
                            Filter = PatchGrid::Filter,
                            Channel = PatchGrid::Channel;
 
+  /// The pixels of an image that one task covers are still in the cache.
+  bool fetchesPixels(const Tile &task) const {
+    return schedule.getPrefetch() &&
+           task[Patch].extent != grid.getWhole()[Patch].extent;
+  }
   Value isAt(const Span &span, int64_t index);
   void addTransform(const Tile &tile, VectorPlan plan, int64_t loop,
                     const Coefficients &matrix, ArrayRef<Access> from,
@@ -54,7 +60,6 @@ private:
   Access getFilter(const Tile &panel) const;
   void transformFilterRow(const Tile &row, const Access &filter,
                           const Access &to);
-  void prefetchFilter(const Tile &element, const Access &filter);
   void addProducts(const Tile &tile, ArrayRef<Access> factors,
                    const Access &sums);
   void sumProducts(const Tile &task, const Tile &panel, const Access &sums);
@@ -152,6 +157,8 @@ void WinogradTiler::transformPatch(const Tile &task, const Tile &patch) {
       SmallVector<Access> from = lines;
       for (Access &line : from)
         line.offset += step * getStride(conv.slides[1]);
+      if (fetchesPixels(task))
+        prefetchNextInputs(b, conv, schedule, column, from);
       addTransform(column, plan, Row, down.image, from, half, rowFactors);
     });
     addTransform(block, plan, Column, across.image,
@@ -214,7 +221,9 @@ void WinogradTiler::transformFilterRow(const Tile &row, const Access &filter,
     auto transform = [&](ValueRange elements) {
       SmallVector<Value> values;
       for (Value tap : elements.take_front(taps.size()))
-        values.push_back(b.convertFloat(tap, b.getF32Type()));
+        values.push_back(b.convertFloat(
+            conv.tap.formula.build(b, tap, conv.tap.scalar).front(),
+            b.getF32Type()));
       SmallVector<Value> line;
       for (int64_t column : llvm::seq(conv.slides[1].taps))
         line.append(
@@ -227,23 +236,6 @@ void WinogradTiler::transformFilterRow(const Tile &row, const Access &filter,
                unrollAccess(to, Column, across.filter.size()), transform);
     });
   }
-}
-
-/// Fetches the share that `element` of a patch has of the next block of the
-/// filter. After the last block comes the next kernel's weight.
-void WinogradTiler::prefetchFilter(const Tile &element, const Access &filter) {
-  constexpr int64_t kLineBytes = 64;
-  int64_t line = kLineBytes * 8 /
-                 getElementTypeOrSelf(filter.source).getIntOrFloatBitWidth();
-  int64_t block = depth * filter.strides[Channel].getFactor();
-  int64_t lines = llvm::divideCeilSigned(
-      block, line * (rows.size * columns.size).getFactor());
-  Access next = filter;
-  next.offset += block;
-  next.strides[Column] = lines * line;
-  next.strides[Row] = columns.size * lines * line;
-  for (int64_t index = 0; index < lines; ++index, next.offset += line)
-    b.addPrefetch(filter.source, element.locate(next));
 }
 
 /// Each block of channels starts from zero, which keeps the rounding error of a
@@ -281,7 +273,9 @@ void WinogradTiler::sumProducts(const Tile &task, const Tile &panel,
       transformFilterRow(row, filter, transformed);
       b.forEachBlock(row, {Column, 1}, [&](const Tile &element) {
         if (schedule.getPrefetch())
-          prefetchFilter(element, filter);
+          prefetchFilterBlock(b, grid, schedule, element, filter);
+        if (fetchesPixels(task))
+          prefetchPatch(b, grid, conv, schedule, element);
         b.forEachTile(element, {Patch, schedule.getRows()},
                       Remainder::StaticTiles, [&](const Tile &tile) {
                         addProducts(tile, {getInputs(task, block), transformed},

@@ -28,7 +28,8 @@ GEOMETRIES = {
     "stride 2": ((1, 55, 55, 64), (128, 3, 3), Window((2, 2), (1, 1, 1, 1))),
     "five taps": ((1, 15, 18, 32), (32, 5, 5), Window(pad=(2, 2, 2, 2))),
     "two taps by four": ((1, 21, 22, 32), (64, 2, 4), Window(pad=(1, 0, 1, 2))),
-    "one axis": ((3, 1, 131, 64), (96, 1, 3), Window(pad=(0, 0, 1, 1))),
+    "larger than the cache": ((1, 49, 53, 24), (40, 3, 3), SAME),
+    "one axis": ((3, 1, 401, 64), (96, 1, 3), Window(pad=(0, 0, 1, 1))),
 }
 
 
@@ -69,6 +70,8 @@ def test_neighbours(x86):
     g.output("residual", ew.relu(convolve(g, x, (48, 3, 3)) + x))
     g.output("from NCHW", convolve(g, transpose(g.random(1, 16, 14, 14), 0, 2, 3, 1), (128, 3, 3)))
     g.output("f16", convolve(g, g.random(1, 14, 14, 32, element="f16"), (64, 3, 3)))
+    bytes_ = ew.cast(g.weight(64, 3, 3, 48, element="i8"), "f32") * 0.01
+    g.output("filter of bytes", conv2d(x, bytes_, g.weight(64), SAME))
 
     x, weight = g.random(2, 14, 14, 3, 32), g.weight(3, 64, 3, 3, 32)
     patches = Window().patches(x.data.reshape(2, 14, 14, 96), (3, 3))
@@ -128,7 +131,7 @@ def test_error_bound(tmp_path, channels, taps):
     g, units = Graph(), []
     for label, draw in draws.items():
         x, weight = (
-            g.input(draw((1, 32, 32, channels))),
+            g.input(draw((1, 30, 30, channels))),
             g.constant(draw((32, taps, taps, channels))),
         )
         g.output(label, conv2d(x, weight, g.constant(np.zeros(32)), Window(pad=(taps // 2,) * 4)))

@@ -3,7 +3,7 @@
 #ifndef INGOT_NEST_CONVOLUTION_H
 #define INGOT_NEST_CONVOLUTION_H
 
-#include "ingot/Nest/Nest.h"
+#include "ingot/Nest/Contraction.h"
 
 #include <array>
 
@@ -37,6 +37,8 @@ struct Convolution {
   Nest nest;
   Access image;
   Access filter;
+  /// What makes a float of a stored element of the filter.
+  Factor tap;
   /// The result loops that do not move the filter, outermost first.
   SmallVector<int64_t> pixelLoops;
   int64_t filterLoop = -1;
