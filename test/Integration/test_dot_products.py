@@ -64,11 +64,33 @@ def convolutions():
 
     x, rgb, grey = (g.random(1, 5, 7, channels, element="i8") for channels in (8, 3, 1))
     add("padded", x, g.weight(17, 3, 3, 8, element="i8"), SAME, (11, 0))
+    add("dilated", x, g.weight(4, 2, 2, 8, element="i8"), Window(dilation=(2, 3)), (0, 0))
     add("after a ReLU", x, narrow_weight(g, 8, 3, 3, 8), SAME, (-128, 0))
     add("weights' zero point", x, g.weight(8, 1, 1, 8, element="i8"), Window((2, 2)), (127, -128))
     add("three channels", rgb, g.weight(8, 3, 3, 3, element="i8"), SAME, (-3, 0))
     add("odd, weights' zero point", rgb, g.weight(4, 1, 1, 3, element="i8"), Window(), (-3, 9))
     add("one channel", grey, g.weight(8, 3, 4, 1, element="i8"), SAME, (83, 0))
+    return g
+
+
+def network():
+    """Each layer stores its result for the next, and the first is read twice."""
+    g = Graph()
+
+    def requantize(sums, zero):
+        scale = g.constant([3 << 29], "i32"), g.constant([39], "i8")
+        return integer.rescale(sums, "i8", *scale, (0, zero), "DOUBLE_ROUND")
+
+    def convolve(op, x, zero, *shape):
+        weight, bias = g.weight(*shape, element="i8"), g.weight(6, element="i32")
+        return op(x, weight, bias, SAME, (zero, 0))
+
+    x = g.random(Dynamic(2), 4, 5, 4, element="i8")
+    first = requantize(convolve(window.conv2d, x, 0, 6, 3, 3, 4), 7)
+    second = requantize(convolve(window.conv2d, first, 7, 6, 3, 3, 6), -128)
+    third = requantize(convolve(window.depthwise_conv2d, second, -128, 3, 3, 6, 1), -128)
+    g.output("first", first)
+    g.output("last", convolve(window.conv2d, third, -128, 6, 3, 3, 6))
     return g
 
 
@@ -83,7 +105,7 @@ def extremes():
     return g
 
 
-GRAPHS = pytest.mark.parametrize("build", [matmuls, convolutions, extremes])
+GRAPHS = pytest.mark.parametrize("build", [matmuls, convolutions, network, extremes])
 
 
 @GRAPHS
