@@ -65,6 +65,9 @@ private:
   SmallVector<std::optional<Extent>> panelDepths;
   /// The column at which the first panel starts.
   Offset firstPanel;
+  /// The scratch in which sums wait for their tail. Tiles of all sizes share
+  /// it.
+  Value parking;
 };
 } // namespace
 
@@ -143,8 +146,10 @@ void ContractionTiler::buildTail(const Tile &tile, VectorPlan plan,
   // The tail would spill beside the other rows, so those wait in memory.
   SmallVector<Axis> axes{{columns, width}};
   if (rows >= 0)
-    axes.insert(axes.begin(), {rows, height});
-  Access parked = b.addScratch(tile, nest.init.getType(), axes);
+    axes.insert(axes.begin(), {rows, schedule.getRows()});
+  if (!parking)
+    parking = b.addScratch(tile, nest.init.getType(), axes).source;
+  Access parked = tile.place(parking, axes);
   b.addGeneric(
       tile.only(nest.getResultLoops()), plan, sums, parked,
       [](ValueRange elements) { return SmallVector<Value>{elements[0]}; });
