@@ -217,6 +217,11 @@ Schedule ingot::scheduleReduction(const Nest &nest, const Target &target) {
   s.lanes = chooseLanes(nest, s.vectorLoop, target);
   s.rowLoop =
       reuseLoop >= 0 ? reuseLoop : getNextParallelLoop(nest, s.vectorLoop);
+  // Several reductions of the same elements share their loads too.
+  if (int64_t shared = findReuseLoop(nest, operands, s.vectorLoop);
+      !broadcasts && !operands.empty() && shared >= 0 &&
+      nest.loops[shared].extent != 1)
+    s.rowLoop = shared;
   s.group = isPacked ? chooseGroup(nest, s.vectorLoop, target) : 1;
   TileProblem problem = getTileProblem(nest, s);
   RegisterTile tile = s.group > 1

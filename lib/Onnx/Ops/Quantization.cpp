@@ -34,14 +34,14 @@ static Tensor spreadParameter(Node &node, TensorBuilder &b, Tensor x,
 
 static Scalar reinterpret(Scalar x, Type type) {
   ImplicitLocOpBuilder &b = x.getBuilder();
-  return {b, arith::BitcastOp::create(b, type, x.getValue()), type};
+  return {b, b.createOrFold<arith::BitcastOp>(type, x.getValue()), type};
 }
 
 /// Rounds a number of steps, adds the zero point, and saturates to `type`.
 ///
-/// Beside this offset a float has no room for a fraction, so one addition
-/// rounds to even and leaves the integer in the lowest bits. The even part of
-/// the zero point joins the offset, as it does not change how ties go.
+/// Beside the offset a float has no room for a fraction, so one addition rounds
+/// to even and leaves the integer in the lowest bits. Saturating that is then
+/// part of the instructions that narrow it.
 static Scalar quantizeSteps(Scalar steps, Scalar zero, Type type) {
   require(type.isInteger(8) || type.isInteger(16),
           "expected to quantise to integers of 8 or 16 bits");
@@ -50,15 +50,15 @@ static Scalar quantizeSteps(Scalar steps, Scalar zero, Type type) {
   double offset =
       std::ldexp(1.5, static_cast<int>(real.getFPMantissaWidth()) - 1);
   unsigned bits = type.getIntOrFloatBitWidth();
-  double lowest = type.isUnsignedInteger() ? 0 : llvm::minIntN(bits);
+  double low = type.isUnsignedInteger() ? 0 : llvm::minIntN(bits);
   Type word = IntegerType::get(type.getContext(), real.getWidth());
-  Scalar odd = zero.to(word) & 1;
-  Scalar rounded = steps + ((zero.to(word) - odd).to(real) + offset);
-  Scalar low = offset + lowest - odd.to(real);
-  Scalar high = low + llvm::maxUIntN(bits);
-  // A NaN has no integer, and becomes the lowest.
-  rounded = select(rounded > low, rounded, low);
-  return reinterpret(select(rounded < high, rounded, high), word) + odd;
+  Scalar origin =
+      reinterpret(Scalar::constant(steps.getBuilder(), real, offset), word);
+  Scalar rounded = steps + offset;
+  // Only positive floats are ordered as their bits. A NaN becomes the lowest.
+  rounded = select(rounded > 0, rounded, 0);
+  return clamp(reinterpret(rounded, word) + (zero.to(word) - origin), low,
+               low + llvm::maxUIntN(bits));
 }
 
 /// Returns the reciprocal of a constant `scale`, if `x` may be multiplied by
