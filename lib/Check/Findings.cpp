@@ -13,9 +13,6 @@ using namespace mlir::ingot;
 using namespace mlir::ingot::check;
 namespace json = llvm::json;
 
-/// With a tolerance of this much for the typical element, a fault can hide.
-static constexpr double kLooseTolerance = 0.1;
-
 static std::string formatPosition(size_t index, const runtime::Shape &shape) {
   runtime::Shape position(shape.size());
   for (size_t axis : llvm::reverse(llvm::seq(shape.size()))) {
@@ -39,7 +36,7 @@ Comparison::Comparison(const runtime::Tensor &actual,
 }
 
 bool Findings::agree() const {
-  return llvm::all_of(outputs, [](const Output &output) {
+  return !culprit && llvm::all_of(outputs, [](const Output &output) {
     return !output.comparison || output.comparison->agrees();
   });
 }
@@ -59,12 +56,12 @@ static void writeComparison(raw_ostream &os, const Comparison &comparison) {
     os << ": error " << formatError(distance.largest) << ", tolerance "
        << formatError(tolerance.largest);
   else
-    os << ": mean error " << formatError(distance.rms) << ", tolerance "
-       << formatError(tolerance.rms);
+    os << ": root mean square error " << formatError(distance.rms)
+       << ", tolerance " << formatError(tolerance.rms);
   os << '\n';
   if (!comparison.agrees())
     os << "    " << worst << '\n';
-  else if (tolerance.rms > kLooseTolerance)
+  else if (comparison.isLoose())
     os << "    note: a tolerance this wide can hide a fault\n";
   if (distance.nans != 0)
     os << "    note: the reference has NaN in " << distance.nans

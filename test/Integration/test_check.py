@@ -14,7 +14,10 @@ from harness import target_options
 from onnx_models import build, save
 
 AGREES, DIFFERS = 0, 2
-RNG = np.random.default_rng(0)
+
+
+def rng() -> np.random.Generator:
+    return np.random.default_rng(0)
 
 
 def run_check(*arguments) -> subprocess.CompletedProcess:
@@ -37,14 +40,14 @@ def stored(folder, name, array):
     return folder / f"{name}.npy"
 
 
-def faulty_layers(folder, faults):
+def faulty_layers(folder, faults, *, is_chaotic=False):
     """Four layers, each with an exp that overflows. In those among `faults` the exp carries the
     compiler's own promise that it cannot, so the tuned kernel, and only that, computes nonsense."""
     kind = "tensor<?x8xf32>"
+    weights = rng().uniform(-1, 1, (8, 8)).round(3)
     lines = [
         f"func.func @main(%x0: {kind}) -> {kind} {{",
-        f"%w = arith.constant dense<{RNG.uniform(-1, 1, (8, 8)).round(3).tolist()}>"
-        " : tensor<8x8xf32>",
+        f"%w = arith.constant dense<{weights.tolist()}> : tensor<8x8xf32>",
         "%c0 = arith.constant 0 : index",
         "%zero = arith.constant 0.0 : f32",
         "%far = arith.constant 150.0 : f32",
@@ -67,8 +70,18 @@ def faulty_layers(folder, faults):
             f'}} loc("gate{i}\\1B[2J")',
             f'%x{i + 1} = tosa.tanh %q{i} : ({kind}) -> {kind} loc("squash{i}")',
         ]
+    gain = "1.0e7" if is_chaotic else "1.0"
+    lines += [
+        f"%y = linalg.map ins(%x4 : {kind}) outs(%e : {kind}) (%v: f32, %unused: f32) {{",
+        f"  %gain = arith.constant {gain} : f32",
+        "  %0 = arith.mulf %v, %gain : f32",
+        "  %1 = math.sin %0 : f32",
+        "  linalg.yield %1 : f32",
+        "}",
+        f"return %y : {kind}",
+    ]
     path = folder / "layers.mlir"
-    path.write_text("\n".join([*lines, f"return %x4 : {kind}", "}"]))
+    path.write_text("\n".join([*lines, "}"]))
     return path
 
 
@@ -81,6 +94,13 @@ def test_names_the_first_faulty_node(tmp_path, faults, target):
     node = findings["first_node"]
     assert (node["name"], node["op"]) == (f"gate{faults[0]}\x1b[2J", "linalg.map")
     assert node["tensor"] == "float32[19, 8]"
+
+
+def test_a_fault_that_noise_hides_in_the_outputs(tmp_path):
+    check(AGREES, faulty_layers(tmp_path, (), is_chaotic=True))
+    findings = check(DIFFERS, faulty_layers(tmp_path, (0,), is_chaotic=True))
+    assert findings["outputs"][0]["agrees"]
+    assert findings["first_node"]["name"].startswith("gate0")
 
 
 def test_text_and_status(tmp_path):
@@ -102,8 +122,8 @@ LAYERS = """(float[n, 16] x) => (float[n, 16] last, float[n, 16] middle, float[n
 
 
 def test_given_outputs(tmp_path):
-    a, b = RNG.standard_normal((2, 16, 16), "f") / 4
-    x = RNG.standard_normal((5, 16), "f")
+    a, b = rng().standard_normal((2, 16, 16), "f") / 4
+    x = rng().standard_normal((5, 16), "f")
     model = save(build(LAYERS, a=a, b=b), tmp_path)
     given = model, "--input", stored(tmp_path, "x", x), "--expect", tmp_path / "y.npz"
 
@@ -186,7 +206,7 @@ def test_a_step_of_quantisation_is_no_fault(tmp_path):
         sums = ReduceSum(x, axes)
         y = QuantizeLinear(sums, one)
     }"""
-    x = RNG.uniform(-1, 1, (64, 96)).astype("f")
+    x = rng().uniform(-1, 1, (64, 96)).astype("f")
     x[:, -1] += 4.5 - x.sum(1, dtype=float)
     model = save(build(graph, axes=np.array([1]), one=np.float32(1)), tmp_path)
     given = model, "--input", stored(tmp_path, "x", x)
@@ -204,7 +224,7 @@ def test_a_softmax_that_overflows_as_written_is_no_fault(tmp_path):
         sum = ReduceSum(e, axes)
         y = Div(e, sum)
     }"""
-    x = RNG.standard_normal((2, 40), "f") + np.array([[0], [200]], "f")
+    x = rng().standard_normal((2, 40), "f") + np.array([[0], [200]], "f")
     model = save(build(graph, axes=np.array([1])), tmp_path)
     assert check(AGREES, model, "--input", stored(tmp_path, "x", x))["outputs"][0]["nans"] == 40
 
@@ -218,7 +238,7 @@ def test_convolutions_halves_and_control_flow(tmp_path):
         high = Greater(x, limit)
         z = NonZero(high)
     }"""
-    model = build(graph, w=RNG.standard_normal((64, 64, 3, 3), "f") / 24, limit=np.float32(0.9))
+    model = build(graph, w=rng().standard_normal((64, 64, 3, 3), "f") / 24, limit=np.float32(0.9))
     check(AGREES, save(model, tmp_path))
 
 

@@ -8,6 +8,8 @@
 #include "ingot/Runtime/Error.h"
 #include "ingot/Runtime/InputFile.h"
 
+#include <array>
+
 using namespace mlir;
 using namespace mlir::ingot;
 using namespace mlir::ingot::check;
@@ -31,8 +33,9 @@ private:
                      function_ref<Distance()> getNoise) const;
   Comparison compare(const Tensor &actual, Reference &generic,
                      size_t index) const;
-  std::optional<Culprit> bisect(const Cuts &cuts) const;
+  std::optional<Culprit> bisect(const Cuts &cuts, bool isSuspected) const;
   std::optional<Culprit> blameProducer(const Cuts &cuts) const;
+  std::optional<Culprit> findCulprit(ArrayRef<Tensor> outputs);
 
   LoadedModel tuned;
   ModuleOp module;
@@ -137,14 +140,18 @@ Comparison Checker::compare(const Tensor &actual, Reference &generic,
 }
 
 /// Finds the shortest start of the model whose tuned build differs. Watching
-/// all nodes at once would undo the very fusions that may be at fault.
-std::optional<Culprit> Checker::bisect(const Cuts &cuts) const {
-  if (cuts.getTaps().empty())
+/// all nodes at once would undo the very fusions that may be at fault. Unless
+/// the whole model `isSuspected`, this only samples the first quarter.
+std::optional<Culprit> Checker::bisect(const Cuts &cuts,
+                                       bool isSuspected) const {
+  size_t high = isSuspected ? cuts.size() : cuts.size() / 4;
+  // Taps are in the order of their nodes.
+  size_t tapCount = llvm::count_if(
+      cuts.getTaps(), [&](const Cuts::Tap &tap) { return tap.first < high; });
+  if (tapCount == 0)
     return std::nullopt;
   Reference generic(
-      cuts.cloneUpTo(cuts.size() - 1,
-                     llvm::to_vector(llvm::seq(cuts.getTaps().size()))),
-      path);
+      cuts.cloneUpTo(high - 1, llvm::to_vector(llvm::seq(tapCount))), path);
   generic.run(inputs.get());
   auto findDifference = [&](size_t cut) -> std::optional<Comparison> {
     SmallVector<size_t> taps = cuts.getLiveTaps(cut);
@@ -160,15 +167,20 @@ std::optional<Culprit> Checker::bisect(const Cuts &cuts) const {
   };
 
   std::optional<Culprit> culprit;
-  for (size_t low = 0, high = cuts.size(); low < high;) {
-    size_t middle = (low + high) / 2;
-    if (std::optional<Comparison> difference = findDifference(middle)) {
-      culprit = {cuts.getNode(middle), *difference};
-      high = middle;
-    } else {
-      low = middle + 1;
+  auto differs = [&](size_t cut) {
+    std::optional<Comparison> difference = findDifference(cut);
+    if (difference) {
+      culprit = {cuts.getNode(cut), *difference};
+      high = cut;
     }
-  }
+    return difference.has_value();
+  };
+  if (!isSuspected &&
+      llvm::none_of(std::array{high / 4, high / 2, high - 1}, differs))
+    return std::nullopt;
+  for (size_t low = 0; low < high;)
+    if (size_t middle = (low + high) / 2; !differs(middle))
+      low = middle + 1;
   return culprit;
 }
 
@@ -186,6 +198,29 @@ std::optional<Culprit> Checker::blameProducer(const Cuts &cuts) const {
     }
   }
   return culprit;
+}
+
+std::optional<Culprit> Checker::findCulprit(ArrayRef<Tensor> outputs) {
+  Cuts cuts(module);
+  if (findings.agree()) {
+    // Noise grows from layer to layer, and later layers mostly repeat the
+    // kernels of the first, where a fault still stands out.
+    bool isLoose =
+        llvm::any_of(findings.outputs, [](const Findings::Output &output) {
+          return output.comparison && output.comparison->isLoose();
+        });
+    if (!isLoose || options.tolerance || findings.hasExpected)
+      return std::nullopt;
+    return bisect(cuts, /*isSuspected=*/false);
+  }
+  findings.pathsAgree =
+      llvm::all_of(llvm::seq(outputs.size()), [&](size_t index) {
+        return compare(outputs[index], getReference(), index).agrees();
+      });
+  std::optional<Culprit> culprit;
+  if (!findings.pathsAgree)
+    culprit = bisect(cuts, /*isSuspected=*/true);
+  return culprit ? culprit : blameProducer(cuts);
 }
 
 Findings Checker::run() && {
@@ -212,18 +247,8 @@ Findings Checker::run() && {
     else if (const std::optional<Tensor> &wanted = expected[index])
       output.comparison = compare(tensors[index], *wanted, getNoise);
   }
-  if (findings.agree() || !module)
-    return std::move(findings);
-
-  Cuts cuts(module);
-  findings.pathsAgree =
-      llvm::all_of(llvm::seq(tensors.size()), [&](size_t index) {
-        return compare(tensors[index], getReference(), index).agrees();
-      });
-  if (!findings.pathsAgree)
-    findings.culprit = bisect(cuts);
-  if (!findings.culprit)
-    findings.culprit = blameProducer(cuts);
+  if (module)
+    findings.culprit = findCulprit(tensors);
   return std::move(findings);
 }
 

@@ -17,6 +17,9 @@ struct Comparison {
 
   bool agrees() const { return distance.isWithin(tolerance); }
 
+  /// Returns whether the tolerance is so wide that a fault can hide in it.
+  bool isLoose() const { return tolerance.rms > 0.1; }
+
   /// The type and the shape.
   std::string tensor;
   /// Says what is worst, such as "element [0, 3] is 1.5, not 2".
