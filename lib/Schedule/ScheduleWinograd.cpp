@@ -7,6 +7,7 @@
 #include "ingot/Fuse/NestWriter.h"
 #include "ingot/Nest/Convolution.h"
 #include "ingot/Schedule/Passes.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::ingot {
@@ -298,10 +299,18 @@ static LogicalResult putChannelsFirst(FusedOp fused, const Convolution &conv) {
 
   Operation *yield = fused.getBody()->getTerminator();
   OpBuilder b(yield);
+  SmallVector<Value> old = yield->getOperands();
+  // A result that goes into a concatenation still does.
+  if (auto insert = old.front().getDefiningOp<tensor::InsertSliceOp>();
+      insert && old.size() == 1) {
+    old.front() = View::of(insert.getSource()).source;
+    b.setInsertionPointAfterValue(old.front());
+  }
   SmallVector<Value> results = writeNest(b, nest.anchor->getLoc(), nest);
-  bool fits = ValueRange(results).getTypes() == fused.getResultTypes();
+  bool fits = ValueRange(results).getTypes() == ValueRange(old).getTypes();
   if (fits)
-    yield->setOperands(results);
+    for (auto [before, after] : llvm::zip_equal(old, results))
+      before.replaceAllUsesWith(after);
   for (Operation &op :
        llvm::make_early_inc_range(llvm::reverse(*fused.getBody())))
     if (isOpTriviallyDead(&op))

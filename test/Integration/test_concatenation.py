@@ -65,12 +65,19 @@ def outer_axes(x):
     return concat([images, depthwise(images)], 1), 4
 
 
+def fire(x):
+    """As in SqueezeNet, with enough channels for Winograd to read and write columns."""
+    g, squeezed = x.graph, pointwise(x, 32)
+    wide = conv2d(squeezed, g.weight(32, 3, 3, 32, scale=0.1), g.weight(32), SAME)
+    return concat([squeezed, wide], 3), 2
+
+
 def with_an_input(x):
     return concat([x, pointwise(x, 8)], 3), 2
 
 
 @pytest.mark.parametrize(
-    "build", [branches, ghost, dense, nested, split, outer_axes, with_an_input]
+    "build", [branches, ghost, dense, nested, split, outer_axes, fire, with_an_input]
 )
 def test_inputs_are_computed_in_place(harness, build):
     g = Graph()
