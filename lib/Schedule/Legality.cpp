@@ -32,10 +32,16 @@ int64_t ingot::getPanelWidth(ScheduleAttr schedule) {
              : schedule.getLanes() * schedule.getVectors();
 }
 
-bool ingot::hasWholeTiles(ScheduleAttr schedule) {
-  int64_t width = schedule.getLanes() * schedule.getVectors();
-  return schedule.getTaskColumns() % width == 0 &&
-         schedule.getPanelWidth() % width == 0;
+/// A tile that spans panels has whole vectors in each, and reads their padding.
+static bool suitsPanelWidth(ScheduleAttr schedule, const Nest &nest) {
+  int64_t width = schedule.getPanelWidth();
+  return schedule.getGroup() == 1 && width % schedule.getLanes() == 0 &&
+         schedule.getLanes() * schedule.getVectors() % width == 0 &&
+         nest.head.isHarmless() &&
+         llvm::all_of(nest.head.getAccesses(), [&](const Access &read) {
+           return !read.source || !read.variesAlong(schedule.getVectorLoop()) ||
+                  cast<RankedTensorType>(read.source.getType()).getEncoding();
+         });
 }
 
 bool ingot::suits(ScheduleAttr schedule, const Nest &nest) {
@@ -61,8 +67,8 @@ bool ingot::suits(ScheduleAttr schedule, const Nest &nest) {
     return isa_and_present<SoftmaxOp, NormOp, SummarizeOp>(nest.anchor) ||
            (nest.getCombiner() && role == Role::Reduction && !isPadded);
 
-  if (schedule.getGroup() > 1 &&
-      (schedule.getPanelWidth() != 0 || !suitsGroup(schedule, nest)))
+  if ((schedule.getGroup() > 1 && !suitsGroup(schedule, nest)) ||
+      (schedule.getPanelWidth() != 0 && !suitsPanelWidth(schedule, nest)))
     return false;
   int64_t width = getPanelWidth(schedule);
   for (const Element &read : nest.head.reads)
@@ -73,7 +79,10 @@ bool ingot::suits(ScheduleAttr schedule, const Nest &nest) {
           type.getEncoding() !=
               PanelsAttr::get(type.getContext(), width, schedule.getGroup()))
         return false;
-  return nest.init && role == Role::Parallel && hasWholeTiles(schedule) &&
+  return nest.init && role == Role::Parallel &&
+         schedule.getTaskColumns() %
+                 (schedule.getLanes() * schedule.getVectors()) ==
+             0 &&
          (rows < 0 || !nest.findBound(rows) ||
           schedule.getTaskRows() >= nest.loops[rows].extent.getFactor());
 }

@@ -26,7 +26,7 @@ static constexpr double kCyclesPerHiddenVector = 0.2;
 static constexpr int64_t kL1Ways = 8;
 static constexpr double kCyclesPerExcessRow = 0.2;
 
-/// A tile that cannot read another level's panels must be this much faster,
+/// A tile that cannot share panels with another level must be this much faster,
 /// which is beyond the error of this model.
 static constexpr double kWorthASecondCopy = 1.03;
 
@@ -108,7 +108,8 @@ RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
          rows <= maxRows && fitsInRegisters({rows, vectors}, problem, target);
          ++rows) {
       double cycles = getCycles({rows, vectors}, problem, target);
-      if (target.sharedPanelWidth % (vectors * problem.lanes) != 0)
+      if (target.sharedPanelWidth != 0 &&
+          vectors * problem.lanes % target.sharedPanelWidth != 0)
         cycles *= kWorthASecondCopy;
       if (cycles < fewest) {
         fewest = cycles;

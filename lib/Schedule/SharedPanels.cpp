@@ -1,5 +1,10 @@
 //===- SharedPanels.cpp - One layout of weights for a fleet ---------------===//
 //
+// The least level packs its weights as it would alone, and the wider tile of a
+// better level spans several of those panels. Each is then a stream of whole
+// cache lines. The other way round, a narrow tile would skip lines in a wide
+// panel, which hardware does not prefetch well.
+//
 // A schedule depends only on the nest and the target, so a level can work out
 // what another has chosen, and the two need not wait for each other.
 //
@@ -12,12 +17,9 @@
 using namespace mlir;
 using namespace mlir::ingot;
 
-/// Returns whether `s` reads a weight from panels that can be cut into strips.
-/// A strip of grouped bytes would use half of each cache line that it loads.
+/// Returns whether `s` reads a weight from panels that a tile can span.
 static bool readsPlainPanels(const Schedule &s, const Nest &nest) {
-  return (s.kind == KernelKind::Contraction ||
-          s.kind == KernelKind::Winograd) &&
-         s.group == 1 &&
+  return s.kind == KernelKind::Contraction && s.group == 1 &&
          llvm::any_of(nest.head.reads, [&](const Element &read) {
            return canPackWeight(nest, read.access, s.vectorLoop);
          });
@@ -27,23 +29,25 @@ Schedule
 ingot::scheduleOnSharedPanels(const Nest &nest, const Target &target,
                               function_ref<Schedule(const Target &)> choose) {
   Schedule own = choose(target);
-  std::optional<Target> best = findBetterLevel(nest.anchor);
-  if (!best || !readsPlainPanels(own, nest))
+  if (!readsPlainPanels(own, nest) || !isInFleet(nest.anchor))
     return own;
-  Schedule theirs = choose(*best);
-  if (theirs.kind != own.kind || theirs.vectorLoop != own.vectorLoop ||
-      theirs.group != own.group)
-    return own;
+  auto chooseMultipleOf = [&](Target level, int64_t columns) {
+    level.sharedPanelWidth = columns;
+    return choose(level);
+  };
 
-  Target sharing = target;
-  int64_t width = sharing.sharedPanelWidth = theirs.lanes * theirs.vectors;
-  Schedule s = choose(sharing);
-  if (s.kind != own.kind || width % (s.lanes * s.vectors) != 0)
+  // No vector may straddle two panels.
+  SmallVector<Target, 0> levels = getFleetLevels();
+  Schedule least = chooseMultipleOf(
+      levels.back(), chooseLanes(nest, own.vectorLoop, levels.front()));
+  if (target == levels.back())
+    return least;
+  int64_t width = least.lanes * least.vectors;
+  if (!readsPlainPanels(least, nest) || width % own.lanes != 0)
+    return own;
+  Schedule s = chooseMultipleOf(target, width);
+  if (s.lanes * s.vectors % width != 0)
     return own;
   s.panelWidth = width;
-  // A task takes whole panels, so that what one strip loads ahead serves the
-  // next.
-  s.taskColumns =
-      width * llvm::divideNearest(std::max(s.taskColumns, width), width);
   return s;
 }

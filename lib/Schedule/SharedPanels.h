@@ -7,9 +7,9 @@
 
 namespace mlir::ingot {
 
-/// Returns the schedule that `choose` gives `nest` for `target`. In a lesser
-/// level of a fleet, its tile walks the best level's panels in strips where
-/// that costs no speed, so that the weight is stored once.
+/// Returns the schedule that `choose` gives `nest` for `target`. In a fleet,
+/// the levels of a contraction agree on one width of panel where that costs no
+/// speed, so that its weight is stored once.
 Schedule scheduleOnSharedPanels(const Nest &nest, const Target &target,
                                 function_ref<Schedule(const Target &)> choose);
 

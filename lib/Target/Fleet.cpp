@@ -40,13 +40,10 @@ FailureOr<ModuleOp> ingot::findHostLevel(ModuleOp module, StringRef cpu) {
   return levels->back();
 }
 
-std::optional<Target> ingot::findBetterLevel(Operation *op) {
-  auto level = op->getParentOfType<ModuleOp>();
-  auto fleet = level->getParentOfType<ModuleOp>();
-  if (!fleet || level == &fleet.getBody()->front())
-    return std::nullopt;
-  std::optional<Target> target = Target::of(fleet);
-  if (!target || !isFleet(*target))
-    return std::nullopt;
-  return getFleetLevels().front();
+bool ingot::isInFleet(Operation *op) {
+  auto outer = op->getParentOfType<ModuleOp>()->getParentOfType<ModuleOp>();
+  if (!outer)
+    return false;
+  std::optional<Target> target = Target::of(outer);
+  return target && isFleet(*target);
 }

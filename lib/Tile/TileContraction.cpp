@@ -10,7 +10,7 @@
 #include "Lowerings.h"
 #include "PaddedWindows.h"
 #include "Prefetch.h"
-#include "Strips.h"
+#include "ingot/Schedule/Legality.h"
 #include "ingot/Schedule/VectorDemand.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -45,8 +45,10 @@ private:
   void packOperands(const Tile &task);
   void hideMemory(const Tile &tile, VectorPlan &steps,
                   SmallVectorImpl<Access> &inputs);
-  void addSteps(const Tile &box, VectorPlan steps, ArrayRef<Access> inputs,
-                const Access &sums);
+  void spanPanels(Tile &box, VectorPlan &steps, MutableArrayRef<Access> inputs,
+                  Access &sums) const;
+  void addSteps(Tile box, VectorPlan steps, SmallVector<Access> inputs,
+                Access sums);
   void buildRegisterTile(const Tile &panel, const Tile &tile);
   void buildTail(const Tile &tile, VectorPlan plan, const Access &sums);
 
@@ -173,10 +175,39 @@ void ContractionTiler::hideMemory(const Tile &tile, VectorPlan &steps,
     inputs.push_back(getWeightsAhead(b, nest, schedule, tile, *weights));
 }
 
-void ContractionTiler::addSteps(const Tile &box, VectorPlan steps,
-                                ArrayRef<Access> inputs, const Access &sums) {
+/// Splits the columns of a `box` that is wider than a panel into those of one
+/// panel, and a new loop over panels, which is unrolled like the rows.
+void ContractionTiler::spanPanels(Tile &box, VectorPlan &steps,
+                                  MutableArrayRef<Access> inputs,
+                                  Access &sums) const {
+  int64_t panelWidth = getPanelWidth(schedule);
+  int64_t panels = box[columns].extent.getFactor() / panelWidth;
+  if (panels < 2)
+    return;
+  SmallVector<int64_t> reductions = nest.getLoops(Role::Reduction);
+  int64_t loop = reductions.front();
+  for (int64_t &reduction : reductions)
+    ++reduction;
+  box = box.narrow(columns, 0, panelWidth)
+            .withReduction(loop, panels)
+            .reducing(reductions);
+  steps.vectors = panelWidth / steps.lanes;
+
+  auto addStride = [&](Access &access, const Extent &column) {
+    access.strides.insert(access.strides.begin() + loop, column * panelWidth);
+  };
+  for (auto [index, input] : llvm::enumerate(inputs))
+    addStride(input, index < reads.size() && panelDepths[index]
+                         ? *panelDepths[index]
+                         : input.strides[columns]);
+  addStride(sums, 1);
+}
+
+void ContractionTiler::addSteps(Tile box, VectorPlan steps,
+                                SmallVector<Access> inputs, Access sums) {
   if (steps.group > 1)
     return addDotProducts(b, nest, box, steps, inputs, sums);
+  spanPanels(box, steps, inputs, sums);
   b.addGeneric(box, steps, inputs, sums, [&](ValueRange elements) {
     IRMapping mapping;
     mapping.map(nest.headArgument, elements.back());
@@ -192,6 +223,8 @@ void ContractionTiler::buildRegisterTile(const Tile &panel, const Tile &tile) {
   int64_t lanes = schedule.getLanes();
   std::optional<int64_t> count = tile[columns].extent.getStatic();
   int64_t room = count ? llvm::alignTo(*count, lanes) : width;
+  if (room > getPanelWidth(schedule))
+    room = llvm::alignTo(room, getPanelWidth(schedule));
   SmallVector<Axis> axes{{columns, room}};
   if (rows >= 0)
     axes.insert(axes.begin(), {rows, tile[rows].extent});
@@ -232,14 +265,10 @@ void ContractionTiler::buildRegisterTile(const Tile &panel, const Tile &tile) {
   steps.group = schedule.getGroup();
   if (schedule.getPrefetch())
     hideMemory(tile, steps, inputs);
-  for (auto [input, depth] : llvm::zip(inputs, panelDepths))
-    if (depth && isa<TensorType>(input.source.getType()))
-      input.offset += buildStripShift(b, schedule, panel[columns].start,
-                                      depth->getFactor());
   for (const Tile &box : skipPaddedRows(nest, rows, isPadded ? padded : tile))
     addSteps(box, steps, inputs, sums);
 
-  plan.vectors = count ? plan.vectors : 1;
+  plan.vectors = count ? llvm::divideCeilSigned(*count, lanes) : 1;
   buildTail(tile, plan, sums);
 }
 

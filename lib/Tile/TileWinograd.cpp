@@ -13,7 +13,6 @@
 #include "Lowerings.h"
 #include "PatchGrid.h"
 #include "PatchPrefetch.h"
-#include "Strips.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
@@ -192,13 +191,12 @@ Access WinogradTiler::getFilter(const Tile &panel) const {
   int64_t filters = type.getShape().back();
   Access packed = conv.filter;
   for (Extent &stride : packed.strides)
-    stride = stride.getFactor() / filters * getPanelWidth(schedule);
+    stride = stride.getFactor() / filters * width;
 
   Access filter{packed.source, grid.locateSlice(panel).locate(packed),
                 Shape(PatchGrid::NumLoops, 0)};
-  int64_t terms = type.getNumElements() / filters;
-  filter.offset += panel[Filter].start * (terms - 1);
-  filter.offset += buildStripShift(b, schedule, panel[Filter].start, terms);
+  filter.offset +=
+      panel[Filter].start * ((type.getNumElements() / filters) - 1);
   filter.strides[Filter] = 1;
   filter.strides[Channel] = packed.strides[conv.channelLoop];
   for (auto [loop, slide] : llvm::zip(std::array{Row, Column}, conv.slides))
@@ -360,9 +358,11 @@ bool ingot::suitsWinograd(ScheduleAttr schedule, const Nest &nest,
     if (size < 1 || size > slide.getLongestPatch() ||
         (slide.resultLoop >= 0 && slide.resultLoop < schedule.getRowLoop()))
       return false;
-  return schedule.getTaskDepth() > 0 && hasWholeTiles(schedule) &&
+  int64_t width = schedule.getLanes() * schedule.getVectors();
+  return schedule.getTaskDepth() > 0 &&
+         schedule.getTaskColumns() % width == 0 &&
          cast<RankedTensorType>(conv->filter.source.getType()).getEncoding() ==
-             PanelsAttr::get(schedule.getContext(), getPanelWidth(schedule));
+             PanelsAttr::get(schedule.getContext(), width);
 }
 
 void ingot::tileWinograd(KernelBuilder &b, const Nest &nest,

@@ -1,16 +1,15 @@
 // RUN: ingot-opt %s --ingot-stage-schedule=target=x86-64 | FileCheck %s
 
-// The AVX2 tile walks the wider panels of AVX-512, except where a tile that does
-// not divide them is clearly faster.
+// The AVX-512 tile spans the panels of AVX2, except where that has a clearly
+// faster tile whose width is no multiple of 16.
 // CHECK:     "x86-64-v4"
-// CHECK:     tensor<16x256xf32, #ingot.panels<width = [[WIDE:32|48|64]]>>
+// CHECK:     tensor<16x256xf32, #ingot.panels<width = 16>>
+// CHECK:     schedule <kind = contraction, {{.*}} lanes = 16, vectors = {{.*}} panel_width = 16>
 // CHECK:     tensor<16x24xf32, #ingot.panels<width = 32>>
 // CHECK-NOT: panel_width
 // CHECK:     "x86-64-v3"
-// CHECK:     tensor<16x256xf32, #ingot.panels<width = [[WIDE]]>>
-// CHECK:     schedule <kind = contraction, {{.*}} lanes = 8, {{.*}} panel_width = [[WIDE]]>
+// CHECK:     tensor<16x256xf32, #ingot.panels<width = 16>>
 // CHECK:     tensor<16x24xf32, #ingot.panels<width = 24>>
-// CHECK-NOT: panel_width
 
 #matmul = {indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>],
            iterator_types = ["parallel", "parallel", "reduction"]}

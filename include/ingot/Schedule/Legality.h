@@ -15,10 +15,6 @@ bool canOverlapRows(const Nest &nest, int64_t vectorLoop);
 /// Returns the columns in a panel of the weights that a CPU's kernel reads.
 int64_t getPanelWidth(ScheduleAttr schedule);
 
-/// Returns whether the register tiles of `schedule` divide its panels and its
-/// tasks.
-bool hasWholeTiles(ScheduleAttr schedule);
-
 /// Returns whether `schedule`, which may have been edited, is one for `nest`.
 bool suits(ScheduleAttr schedule, const Nest &nest);
 

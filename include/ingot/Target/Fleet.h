@@ -30,8 +30,8 @@ FailureOr<SmallVector<ModuleOp>> findLevels(ModuleOp module);
 /// every level's own, the best. Any other target has only `module` itself.
 FailureOr<ModuleOp> findHostLevel(ModuleOp module, StringRef cpu = "");
 
-/// Returns the best level of a fleet, if `op` is in the module of another.
-std::optional<Target> findBetterLevel(Operation *op);
+/// Returns whether `op` is in the module of a fleet's level.
+bool isInFleet(Operation *op);
 
 } // namespace mlir::ingot
 
