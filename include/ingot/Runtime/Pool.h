@@ -43,13 +43,19 @@ enum {
   INGOT_POOL_SPINS_TO_STEAL = 64,
   INGOT_POOL_SPINS_TO_YIELD = 1024,
   INGOT_POOL_SPINS_TO_SLEEP = 32768,
-  // A share goes in halves, down to this fraction of it.
-  INGOT_POOL_FINEST_CUT = 16,
+  // A caller that has waited this long for a worker sleeps: the worker may have
+  // lost its core, and the system moves it at once only to one that is idle.
+  INGOT_POOL_SPINS_TO_BLOCK = 4096,
+  // A share goes in halves, down to this fraction of it. A halving costs one
+  // atomic operation, and halves how long the last piece keeps others waiting.
+  INGOT_POOL_FINEST_CUT = 128,
+  INGOT_POOL_PATH = 1024,
   INGOT_POOL_FUTEX_WAIT = 128,
   INGOT_POOL_FUTEX_WAKE = 129
 };
 
 enum { INGOT_POOL_AWAKE, INGOT_POOL_ASLEEP, INGOT_POOL_STOPPED };
+enum { INGOT_POOL_IDLE, INGOT_POOL_BUSY, INGOT_POOL_AWAITED };
 
 struct ingot_pool_slot {
   /// The units that nobody has claimed: the first in the low half, the end in
@@ -62,7 +68,8 @@ struct ingot_pool_slot {
   int64_t count;
   /// The fewest units worth claiming.
   uint32_t least;
-  /// Set from before this slot's worker claims anything until it has done it.
+  /// Not idle from before this slot's worker claims anything until it has done
+  /// it. The futex that the caller sleeps on.
   uint32_t busy;
   int32_t index;
   struct ingot_pool *pool;
@@ -79,9 +86,7 @@ struct ingot_pool {
   uint32_t taken __attribute__((aligned(INGOT_POOL_LINE)));
 };
 
-static inline void ingot_pool_spin(uint32_t spins) {
-  if (spins % INGOT_POOL_SPINS_TO_YIELD == 0)
-    sched_yield();
+static inline void ingot_pool_pause(void) {
 #ifdef __x86_64__
   __builtin_ia32_pause();
 #endif
@@ -115,7 +120,7 @@ static inline int ingot_pool_drain(struct ingot_pool_slot *slot,
         end - first, __atomic_load_n(&slot->least, __ATOMIC_RELAXED));
     uint64_t rest = slot == self ? seen + size : seen - (size << 32);
     if (!found)
-      __atomic_store_n(&self->busy, 1, __ATOMIC_RELAXED);
+      __atomic_store_n(&self->busy, INGOT_POOL_BUSY, __ATOMIC_RELAXED);
     found = 1;
     if (!__atomic_compare_exchange_n(&slot->unclaimed, &seen, rest, 0,
                                      __ATOMIC_ACQ_REL, __ATOMIC_RELAXED))
@@ -125,8 +130,9 @@ static inline int ingot_pool_drain(struct ingot_pool_slot *slot,
     else
       ingot_pool_run(slot, (uint32_t)(rest >> 32), end, self->index);
   }
-  if (found)
-    __atomic_store_n(&self->busy, 0, __ATOMIC_RELEASE);
+  if (found && __atomic_exchange_n(&self->busy, INGOT_POOL_IDLE,
+                                   __ATOMIC_RELEASE) == INGOT_POOL_AWAITED)
+    syscall(SYS_futex, &self->busy, INGOT_POOL_FUTEX_WAKE, 1);
   return found;
 }
 
@@ -148,7 +154,9 @@ static inline void *ingot_pool_work(void *argument) {
       for (int32_t i = 1; i < workers; ++i)
         ingot_pool_drain(&pool->slots[(self->index + i) % workers], self);
     } else if (spins < INGOT_POOL_SPINS_TO_SLEEP) {
-      ingot_pool_spin(spins);
+      if (spins % INGOT_POOL_SPINS_TO_YIELD == 0)
+        sched_yield();
+      ingot_pool_pause();
     } else {
       // To miss a dispatch here is harmless, and the next one wakes us.
       uint32_t awake = INGOT_POOL_AWAKE;
@@ -165,6 +173,19 @@ static inline void *ingot_pool_work(void *argument) {
 static inline void ingot_pool_wake(struct ingot_pool *pool, uint32_t state) {
   __atomic_store_n(&pool->state, state, __ATOMIC_SEQ_CST);
   syscall(SYS_futex, &pool->state, INGOT_POOL_FUTEX_WAKE, INT32_MAX);
+}
+
+static inline void ingot_pool_await(uint32_t *busy) {
+  for (uint32_t spins = 1; __atomic_load_n(busy, __ATOMIC_ACQUIRE); ++spins) {
+    if (spins < INGOT_POOL_SPINS_TO_BLOCK) {
+      ingot_pool_pause();
+      continue;
+    }
+    uint32_t seen = INGOT_POOL_BUSY;
+    __atomic_compare_exchange_n(busy, &seen, INGOT_POOL_AWAITED, 0,
+                                __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    syscall(SYS_futex, busy, INGOT_POOL_FUTEX_WAIT, INGOT_POOL_AWAITED, NULL);
+  }
 }
 
 static inline void ingot_pool_parallel_for(void *self, ingot_task task,
@@ -205,53 +226,81 @@ static inline void ingot_pool_parallel_for(void *self, ingot_task task,
   for (uint32_t i = 0; i < shares; ++i)
     ingot_pool_drain(&slots[i], slots);
   for (int32_t i = 1; i < workers; ++i)
-    for (uint32_t spins = 1; __atomic_load_n(&slots[i].busy, __ATOMIC_ACQUIRE);
-         ++spins)
-      ingot_pool_spin(spins);
+    ingot_pool_await(&slots[i].busy);
   __atomic_store_n(&pool->taken, 0, __ATOMIC_RELEASE);
 }
 
 /// Reads up to two numbers from the start of a file, and returns how many.
-static inline int ingot_pool_read(const char *path, long *first, long *second) {
+static inline int ingot_pool_read(const char *folder, const char *name,
+                                  long *numbers) {
+  char path[INGOT_POOL_PATH + 32];
+  snprintf(path, sizeof path, "%s/%s", folder, name);
   FILE *file = fopen(path, "r");
   if (!file)
     return 0;
-  int count = fscanf(file, "%ld %ld", first, second);
+  int count = fscanf(file, "%ld %ld", &numbers[0], &numbers[1]);
   fclose(file);
   return count;
 }
 
-static inline long ingot_pool_limit(long cores, long quota, long period) {
-  long allowed = quota > 0 && period > 0 ? (quota - 1) / period + 1 : cores;
-  return allowed < cores ? allowed : cores;
+/// Returns how many of `cores` the quotas allow, from the cgroup in `folder` up
+/// to the one in its first `top` characters. In a container, the lower folders
+/// may not exist.
+static inline long ingot_pool_apply_quotas(long cores, char *folder,
+                                           size_t top) {
+  for (char *end = folder + strlen(folder); end;
+       end = strrchr(folder + top, '/')) {
+    *end = 0;
+    long limit[3] = {0, 0, 0};
+    if (ingot_pool_read(folder, "cpu.max", limit) != 2) {
+      ingot_pool_read(folder, "cpu.cfs_quota_us", limit);
+      ingot_pool_read(folder, "cpu.cfs_period_us", limit + 1);
+    }
+    if (limit[0] > 0 && limit[1] > 0 && (limit[0] - 1) / limit[1] < cores)
+      cores = (limit[0] - 1) / limit[1] + 1;
+  }
+  return cores;
+}
+
+/// Returns how many of `cores` are left by the cgroups that the file `groups`
+/// lists, which are under `mount`.
+static inline long ingot_pool_apply_cgroups(long cores, const char *groups,
+                                            const char *mount) {
+  FILE *file = fopen(groups, "r");
+  if (!file)
+    return cores;
+  char line[INGOT_POOL_PATH / 2], folder[INGOT_POOL_PATH];
+  while (fgets(line, sizeof line, file)) {
+    // A line is ID:CONTROLLERS:GROUP, with no controllers in version 2.
+    char *controllers = strchr(line, ':');
+    char *group = controllers ? strchr(controllers + 1, ':') : NULL;
+    if (!group)
+      continue;
+    group[strcspn(group, "\n")] = 0;
+    *controllers = *group = ',';
+    const char *cpu = strstr(controllers, ",cpu,");
+    int is_first_version = cpu && cpu < group;
+    if (!is_first_version && group != controllers + 1)
+      continue;
+    int length = snprintf(folder, sizeof folder, "%s%s%s", mount,
+                          is_first_version ? "/cpu" : "", group + 1);
+    if (length < INGOT_POOL_PATH)
+      cores =
+          ingot_pool_apply_quotas(cores, folder, length - strlen(group + 1));
+  }
+  fclose(file);
+  return cores;
 }
 
 /// Returns how many cores the affinity and the cgroups of this process allow.
 static inline int32_t ingot_available_cores(void) {
   uint64_t mask[128] = {0};
-  long cores = 0, quota = 0, period = 0, unused;
+  long cores = 0;
   syscall(SYS_sched_getaffinity, 0, sizeof mask, mask);
   for (size_t i = 0; i < sizeof mask / sizeof *mask; ++i)
     cores += __builtin_popcountll(mask[i]);
-
-  ingot_pool_read("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", &quota, &unused);
-  ingot_pool_read("/sys/fs/cgroup/cpu/cpu.cfs_period_us", &period, &unused);
-  cores = ingot_pool_limit(cores, quota, period);
-
-  // In version 2, any group from ours up to the root may have a quota.
-  char group[512] = "/", line[512], path[544];
-  FILE *file = fopen("/proc/self/cgroup", "r");
-  if (file) {
-    while (fgets(line, sizeof line, file))
-      sscanf(line, "0::%511[^\n]", group);
-    fclose(file);
-  }
-  for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-    *end = 0;
-    snprintf(path, sizeof path, "/sys/fs/cgroup%s/cpu.max", group);
-    if (ingot_pool_read(path, &quota, &period) == 2)
-      cores = ingot_pool_limit(cores, quota, period);
-  }
+  cores =
+      ingot_pool_apply_cgroups(cores, "/proc/self/cgroup", "/sys/fs/cgroup");
   return cores > 0 ? (int32_t)cores : 1;
 }
 
