@@ -1,6 +1,5 @@
 """Draws each model's speedup over its fastest peer, as an SVG."""
 
-import math
 from html import escape
 
 from benchmarks.peers import PEERS
@@ -8,7 +7,7 @@ from benchmarks.results import OURS, Timing
 from benchmarks.tables import figure
 from benchmarks.targets import Measured, by_suite, suite_means
 
-_LABEL_WIDTH, _PANEL_WIDTH, _BAR_WIDTH = 200, 340, 170
+_LABEL_WIDTH, _PANEL_WIDTH, _BAR_WIDTH = 190, 390, 125
 _ROW, _TOP, _MARGIN = 20, 62, 16
 
 # The chart brings its own background, since a page's theme need not be the browser's.
@@ -39,12 +38,12 @@ def _speedup(timing: Timing) -> float:
 def _bar(x: int, y: int, timing: Timing, unit: float) -> list[str]:
     peer, speedup = timing.fastest_peer(), _speedup(timing)
     ours, theirs = (figure(timing.milliseconds(name)) for name in (OURS, peer))
-    width, style = min(speedup * unit, _BAR_WIDTH), "ahead" if speedup >= 1 else "behind"
+    width, style = speedup * unit, "ahead" if speedup >= 1 else "behind"
     return [
         f'<rect x="{x}" y="{y - 11}" width="{width:.1f}" height="14" class="{style}"/>',
         f'<path d="M{x + unit:.1f} {y - 14}v{_ROW}" class="level"/>',
         _text(x + max(width, unit) + 5, y, f"{speedup:.2f}x"),
-        _text(x + _BAR_WIDTH + 45, y, f"{ours} ms; {PEERS[peer].title} {theirs}", "note"),
+        _text(x + _BAR_WIDTH + 48, y, f"{ours} ms; {PEERS[peer].title} {theirs}", "note"),
     ]
 
 
@@ -53,7 +52,7 @@ def chart(measured: Measured) -> str:
     timings = [timing for _, result in measured for timing in result.timings]
     counts = sorted({timing.threads for timing in timings})
     left = {threads: _LABEL_WIDTH + i * _PANEL_WIDTH for i, threads in enumerate(counts)}
-    unit = _BAR_WIDTH / math.ceil(max(map(_speedup, timings)))
+    unit = _BAR_WIDTH / max(1, *map(_speedup, timings))
 
     title = "Ingot's speed over that of the fastest peer. The line marks equal speed."
     shapes, y = [_text(_MARGIN, 26, title, "head")], _TOP - 10
