@@ -22,7 +22,7 @@ using namespace mlir::ingot;
 /// The least work that is worth sharing. Starting a spinning worker, moving
 /// operands to its cache and hearing back take several round trips between
 /// cores, of some hundred cycles each.
-static constexpr double kMinParallelCycles = 6000;
+static constexpr double kMinParallelCycles = 3000;
 
 /// Returns whether `op` sets a variable on the stack, which each range has its
 /// own copy of.
