@@ -28,6 +28,9 @@ using namespace mlir::ingot;
 /// a long vector, so the unit is rounded instead.
 static constexpr int64_t kMinRoundedFactor = 4 * kBufferAlignment;
 
+/// Beside a buffer of this factor, rounding a small one's up wastes little.
+static constexpr int64_t kDwarfingFactor = 16 * kBufferAlignment;
+
 namespace {
 /// Buffers whose sizes are constant multiples of one run-time value.
 struct SizeGroup {
@@ -119,6 +122,32 @@ static LogicalResult addToGroup(memref::AllocOp alloc, const Timeline &timeline,
   return success();
 }
 
+/// Moves buffers of small factors in among much larger ones of the same unit.
+/// On their own they would take as much for a unit of 1 as for one of 64.
+static void mergeDwarfedGroups(SmallVectorImpl<SizeGroup> &groups,
+                               bool hasGaps) {
+  for (SizeGroup &small : groups) {
+    auto *large = llvm::find_if(groups, [&](const SizeGroup &group) {
+      return small.roundsUnit && !group.roundsUnit &&
+             group.unit == small.unit &&
+             llvm::any_of(group.buffers, [](const LiveBuffer &buffer) {
+               return buffer.size >= kDwarfingFactor;
+             });
+    });
+    if (large == groups.end())
+      continue;
+    for (LiveBuffer buffer : small.buffers) {
+      buffer.size =
+          static_cast<int64_t>(llvm::alignTo<kBufferAlignment>(buffer.size)) +
+          (hasGaps ? kBufferAlignment : 0);
+      large->buffers.push_back(buffer);
+    }
+    large->allocs.append(std::exchange(small.allocs, {}));
+  }
+  llvm::erase_if(groups,
+                 [](const SizeGroup &group) { return group.allocs.empty(); });
+}
+
 /// Replaces the uses of `group`'s allocations by views of `arena` from `start`
 /// on, and returns where they end.
 static Value placeGroup(OpBuilder &b, const SizeGroup &group, Value arena,
@@ -197,6 +226,7 @@ static LogicalResult planArena(ModuleOp module, func::FuncOp host, bool gaps) {
   for (memref::AllocOp alloc : allocs)
     if (failed(addToGroup(alloc, timeline, atEntry, gaps, groups)))
       return failure();
+  mergeDwarfedGroups(groups, gaps);
 
   SizeFunction checks(host, kArenaBytesName);
   Value arena = appendArgument(host, Role::Arena, getBytesType(b.getContext()));

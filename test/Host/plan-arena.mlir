@@ -59,3 +59,18 @@ module attributes {ingot.interface = #ingot.interface<inputs = [], outputs = [],
     return
   }
 }
+
+// -----
+
+// Beside rows of 2048 bytes, the vector takes 64 for each element and not 256 for the first.
+// CHECK-LABEL: arena_fixed_bytes = 2112
+module attributes {ingot.interface = #ingot.interface<inputs = [], outputs = [],
+    dimensions = [#ingot.dimension<name = "n", high = 1>]>} {
+  func.func private @k(memref<?xf32>, memref<?xf32>)
+  func.func @main(%n: index {ingot.role = "dimension"}, %workers: index {ingot.role = "workers"}) {
+    %wide = memref.alloc(%n) : memref<?x512xf32>
+    %vector = memref.alloc(%n) : memref<?xf32>
+    ingot.dispatch @k outs(%wide, %vector : memref<?x512xf32>, memref<?xf32>)
+    return
+  }
+}
