@@ -58,18 +58,15 @@ namespace {
 struct GpuTilePass : ingot::impl::GpuTilePassBase<GpuTilePass> {
   void runOnOperation() override {
     func::FuncOp kernel = getOperation();
-    ScheduleAttr schedule =
-        getIngotDialect(&getContext()).getKernelAttrHelper().getAttr(kernel);
-    if (!schedule || schedule.getKind() == KernelKind::Generic ||
-        kernel.getNumResults() == 0)
+    ScheduleAttr schedule = getScheduleToApply(kernel);
+    if (!schedule)
       return;
     FailureOr<Target> target = Target::of(kernel);
     if (failed(target))
       return signalPassFailure();
     if (succeeded(tileGpuKernel(kernel, schedule, *target)))
       return dropTensors(kernel);
-    emitError(kernel.getLoc(), "the schedule ")
-        << schedule << " does not suit the kernel " << kernel.getSymNameAttr();
+    refuseSchedule(kernel, schedule);
     signalPassFailure();
   }
 };

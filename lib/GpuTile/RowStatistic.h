@@ -72,9 +72,6 @@ Value buildLowestMaximum(BlockBuilder &b, Type type);
 /// Builds a maximum that skips NaN, which the sum of exponentials meets again.
 Value buildLarger(BlockBuilder &b, Value lhs, Value rhs);
 
-/// Builds `exp(x - maximum)`, for an `x` that is not above `maximum`.
-Value buildExpBelow(BlockBuilder &b, Value x, Value maximum);
-
 } // namespace mlir::ingot
 
 #endif // INGOT_LIB_GPUTILE_ROWSTATISTIC_H

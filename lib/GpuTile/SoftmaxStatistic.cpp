@@ -7,6 +7,7 @@
 
 #include "RowStatistic.h"
 #include "ingot/Dialect/IngotDialect.h"
+#include "ingot/Tile/ShiftedExp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -23,14 +24,6 @@ Value ingot::buildLowestMaximum(BlockBuilder &b, Type type) {
 
 Value ingot::buildLarger(BlockBuilder &b, Value lhs, Value rhs) {
   return arith::MaxNumFOp::create(b, lhs, rhs);
-}
-
-Value ingot::buildExpBelow(BlockBuilder &b, Value x, Value maximum) {
-  auto exp = math::ExpOp::create(b, arith::SubFOp::create(b, x, maximum));
-  getIngotDialect(b.getContext())
-      .getNonpositiveAttrHelper()
-      .setAttr(exp, b.getUnitAttr());
-  return exp;
 }
 
 namespace {
@@ -53,7 +46,7 @@ public:
     Value top = findMaximum(samples, team);
     Value sum = b.getConstant(type, -0.0);
     for (const RowSample &sample : samples)
-      sum = add(sum, buildExpBelow(b, sample.x, top));
+      sum = add(sum, buildShiftedExp(b, sample.x, top));
     return {top, team.sum({sum}).front()};
   }
 
@@ -73,8 +66,9 @@ public:
   /// For a row in registers, this is the very exponential that went into the
   /// sum, so it is computed once.
   Value apply(Value x, ValueRange conclusion) const override {
-    return isLog ? subtract(subtract(x, conclusion[0]), conclusion[1])
-                 : multiply(buildExpBelow(b, x, conclusion[0]), conclusion[1]);
+    return isLog
+               ? subtract(subtract(x, conclusion[0]), conclusion[1])
+               : multiply(buildShiftedExp(b, x, conclusion[0]), conclusion[1]);
   }
 
 protected:
@@ -130,7 +124,7 @@ public:
     Scalars sums(2, zero);
     for (const RowSample &sample : samples) {
       Value isTop = reaches(sample.x, top);
-      Value exp = buildExpBelow(b, sample.x, top);
+      Value exp = buildShiftedExp(b, sample.x, top);
       sums = {add(sums[0], b.select(isTop, zero, exp)),
               add(sums[1], b.select(isTop, exp, zero))};
     }

@@ -11,6 +11,7 @@
 #include "GpuLowerings.h"
 #include "RowStatistic.h"
 #include "StagedTile.h"
+#include "ingot/Tile/ShiftedExp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -188,11 +189,11 @@ OnlineAttention::State OnlineAttention::takeStep(const Index &firstKey,
   for (int64_t row : llvm::seq(rows)) {
     Value sum = b.getConstant(type, -0.0);
     for (Value score : ArrayRef(scores).slice(row * columns, columns)) {
-      Value exp = buildExpBelow(b, score, maxima[row]);
+      Value exp = buildShiftedExp(b, score, maxima[row]);
       sum = b.createOrFold<arith::AddFOp>(exp, sum);
       weights.push_back(dropNaN(exp));
     }
-    Value factor = buildExpBelow(b, state.maxima[row], maxima[row]);
+    Value factor = buildShiftedExp(b, state.maxima[row], maxima[row]);
     state.sums[row] = math::FmaOp::create(b, state.sums[row], factor, sum);
     factors.push_back(dropNaN(factor));
   }

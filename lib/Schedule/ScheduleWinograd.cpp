@@ -2,7 +2,6 @@
 
 #include "RegisterTile.h"
 #include "Schedules.h"
-#include "SharedPanels.h"
 #include "ingot/Dialect/Weights.h"
 #include "ingot/Fuse/NestWriter.h"
 #include "ingot/Nest/Convolution.h"
@@ -328,13 +327,9 @@ static void scheduleWinograd(FusedOp fused, const Target &target) {
       Convolution::of(*nest, nest->getInnermostLoop());
   if (!conv || !canPackWeight(conv->nest, conv->filter, conv->filterLoop))
     return;
-  Schedule s =
-      scheduleOnSharedPanels(conv->nest, target, [&](const Target &level) {
-        return choosePatches(*conv, level).value_or(Schedule());
-      });
-  if (s.kind == KernelKind::Winograd &&
-      succeeded(putChannelsFirst(fused, *conv)))
-    fused.setScheduleAttr(s.build(fused.getContext()));
+  std::optional<Schedule> s = choosePatches(*conv, target);
+  if (s && succeeded(putChannelsFirst(fused, *conv)))
+    fused.setScheduleAttr(s->build(fused.getContext()));
 }
 
 namespace {

@@ -6,6 +6,22 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 using namespace mlir;
+using namespace mlir::ingot;
+
+ScheduleAttr ingot::getScheduleToApply(func::FuncOp kernel) {
+  ScheduleAttr schedule = getIngotDialect(kernel.getContext())
+                              .getKernelAttrHelper()
+                              .getAttr(kernel);
+  if (!schedule || schedule.getKind() == KernelKind::Generic ||
+      kernel.getNumResults() == 0)
+    return {};
+  return schedule;
+}
+
+void ingot::refuseSchedule(func::FuncOp kernel, ScheduleAttr schedule) {
+  emitError(kernel.getLoc(), "the schedule ")
+      << schedule << " does not suit the kernel " << kernel.getSymNameAttr();
+}
 
 IRMapping ingot::addBufferArguments(func::FuncOp kernel) {
   Block &body = kernel.front();

@@ -43,9 +43,6 @@ void tileAttention(KernelBuilder &b, const Nest &nest, ScheduleAttr schedule);
 /// one iteration of every other parallel loop.
 SmallVector<Cut> getTaskCuts(const Nest &nest, ScheduleAttr schedule);
 
-/// Builds `exp(x - maximum)`, for an `x` that is known not to exceed `maximum`.
-Value buildShiftedExp(KernelBuilder &b, Value x, Value maximum);
-
 } // namespace mlir::ingot
 
 #endif // INGOT_LIB_TILE_LOWERINGS_H

@@ -10,6 +10,7 @@
 #include "HiddenKeys.h"
 #include "Lowerings.h"
 #include "ingot/Dialect/IngotOps.h"
+#include "ingot/Tile/ShiftedExp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/TypeUtilities.h"
 

@@ -45,10 +45,8 @@ namespace {
 struct TilePass : ingot::impl::TilePassBase<TilePass> {
   void runOnOperation() override {
     func::FuncOp kernel = getOperation();
-    ScheduleAttr schedule =
-        getIngotDialect(&getContext()).getKernelAttrHelper().getAttr(kernel);
-    if (!schedule || schedule.getKind() == KernelKind::Generic ||
-        kernel.getNumResults() == 0)
+    ScheduleAttr schedule = getScheduleToApply(kernel);
+    if (!schedule)
       return;
     if (!kernel.getOps<FusedOp>().empty()) {
       if (failed(tileChain(kernel, schedule)))
@@ -73,9 +71,7 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
     if (!batch && !assembly &&
         !(nest && (isWinograd ? suitsWinograd(schedule, *nest, *target)
                               : suits(schedule, *nest)))) {
-      emitError(kernel.getLoc(), "the schedule ")
-          << schedule << " does not suit the kernel "
-          << kernel.getSymNameAttr();
+      refuseSchedule(kernel, schedule);
       return signalPassFailure();
     }
 

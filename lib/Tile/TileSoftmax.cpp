@@ -7,6 +7,7 @@
 
 #include "Lowerings.h"
 #include "RowTiler.h"
+#include "ingot/Tile/ShiftedExp.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -20,14 +21,6 @@ static VectorPlan getExpPlan(VectorPlan plan) {
   // way each time. A sum of 4096 is then off by up to 1e-4.
   plan.blockTerms = 128;
   return plan;
-}
-
-Value ingot::buildShiftedExp(KernelBuilder &b, Value x, Value maximum) {
-  auto exp = math::ExpOp::create(b, arith::SubFOp::create(b, x, maximum));
-  getIngotDialect(b.getContext())
-      .getNonpositiveAttrHelper()
-      .setAttr(exp, b.getUnitAttr());
-  return exp;
 }
 
 SmallVector<Access> RowTiler::addMaximumPass() {

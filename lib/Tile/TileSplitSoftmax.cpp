@@ -8,6 +8,7 @@
 #include "ChunkTiler.h"
 #include "Lowerings.h"
 #include "ingot/Dialect/Weights.h"
+#include "ingot/Tile/ShiftedExp.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 
