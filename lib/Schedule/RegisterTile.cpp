@@ -30,6 +30,10 @@ static constexpr double kCyclesPerExcessRow = 0.2;
 /// which is beyond the error of this model.
 static constexpr double kWorthASecondCopy = 1.03;
 
+/// The same for dynamic rows. Their number is a guess, and so is what is left
+/// over for each height of tile.
+static constexpr double kWorthItAtAGuess = 1.08;
+
 /// Returns the cycles that one step of the reduction takes on `tile`.
 static double getStepCycles(RegisterTile tile, const TileProblem &problem,
                             const Target &target) {
@@ -110,7 +114,8 @@ RegisterTile ingot::chooseRegisterTile(const TileProblem &problem,
       double cycles = getCycles({rows, vectors}, problem, target);
       if (target.sharedPanelWidth != 0 &&
           vectors * problem.lanes % target.sharedPanelWidth != 0)
-        cycles *= kWorthASecondCopy;
+        cycles *=
+            problem.rows.isStatic() ? kWorthASecondCopy : kWorthItAtAGuess;
       if (cycles < fewest) {
         fewest = cycles;
         best = {rows, vectors};
