@@ -66,3 +66,28 @@ func.func @main(%a: memref<?xindex>, %b: memref<?xindex>) -> i32 {
   ingot.dispatch @serial outs(%a : memref<?xindex>)
   return %ok : i32
 }
+
+// -----
+
+// Each range sets a variable on the stack for itself, and its tasks share it.
+// CHECK-LABEL: func.func private @remembers(
+// CHECK-SAME: memref<?xindex>, %[[BEGIN:[a-z0-9_]+]]: index, %[[END:[a-z0-9_]+]]: index, %{{[a-z0-9_]+}}: index)
+// CHECK: memref.store
+// CHECK: scf.for %{{.*}} = %[[BEGIN]] to %[[END]]
+func.func private @remembers(%out: memref<?xindex>) {
+  %none = arith.constant -1 : index
+  %last = memref.alloca() : memref<index>
+  memref.store %none, %last[] : memref<index>
+  scf.forall (%i) in (5) {
+    memref.store %i, %last[] : memref<index>
+    memref.store %i, %out[%i] : memref<?xindex>
+  }
+  return
+}
+
+// CHECK: ingot.dispatch @remembers tasks(%c5)
+func.func @main(%out: memref<?xindex>) -> i32 {
+  %ok = arith.constant 0 : i32
+  ingot.dispatch @remembers outs(%out : memref<?xindex>)
+  return %ok : i32
+}

@@ -82,7 +82,8 @@ def DistributeTasksPass : Pass<"ingot-distribute-tasks", "ModuleOp"> {
     another, with the last dimension fastest. The kernel takes `begin`, `end` and
     `worker`. Each dispatch gets the number of tasks, and from `ingot.cycles` the
     number from which on threads pay. A kernel that writes to memory outside
-    such loops is one task.
+    such loops is one task, unless that memory is a variable on its stack, which
+    each range then sets for itself.
 
     ```mlir
     scf.forall (%i, %j) in (%rows, 4) { ... } {ingot.cycles = 100 : i64}
