@@ -49,9 +49,9 @@ static std::optional<int64_t> findOverlap(const Nest &nest, const Access &image,
   return steps;
 }
 
-/// Splits each loop that walks a window's taps and their channels together, as
-/// fusion leaves it where there is no padding.
-static void separateTaps(Nest &nest, const Access &image,
+/// Splits the loop that walks a window's taps and their channels together, as
+/// fusion leaves it where there is no padding. Returns whether there was one.
+static bool separateTaps(Nest &nest, const Access &image,
                          ArrayRef<int64_t> pixelLoops) {
   for (int64_t loop : llvm::reverse(nest.getLoops(Role::Reduction))) {
     for (int64_t pixelLoop : pixelLoops) {
@@ -59,9 +59,41 @@ static void separateTaps(Nest &nest, const Access &image,
           std::gcd(findOverlap(nest, image, pixelLoop, loop).value_or(1),
                    nest.loops[loop].extent.getFactor());
       if (channels > 1 && succeeded(nest.split(loop, channels)))
-        return;
+        return true;
     }
   }
+  return false;
+}
+
+/// Gives each reduction loop of `c` but one, the channels, to a slide. Returns
+/// whether that is possible.
+static bool findSlides(Convolution &c) {
+  SmallVector<int64_t> unpaired = c.nest.getLoops(Role::Reduction);
+  SmallVector<Slide> slides;
+  size_t paddedSlides = 0;
+  for (int64_t pixelLoop : c.pixelLoops) {
+    SmallVector<Slide> choices;
+    for (int64_t loop : unpaired)
+      if (std::optional<int64_t> stride =
+              findOverlap(c.nest, c.image, pixelLoop, loop))
+        choices.push_back(
+            {pixelLoop, loop, c.nest.loops[loop].extent.getFactor(), *stride});
+    // The answer must not depend on the order of the loops, which changes
+    // between scheduling and tiling.
+    if (choices.size() > 1)
+      return false;
+    for (const Slide &slide : choices) {
+      slides.push_back(slide);
+      paddedSlides += c.nest.findBound(slide.tapLoop) != nullptr;
+      llvm::erase(unpaired, slide.tapLoop);
+    }
+  }
+  if (unpaired.size() != 1 || slides.empty() ||
+      slides.size() > c.slides.size() || paddedSlides != c.image.bounds.size())
+    return false;
+  c.channelLoop = unpaired.front();
+  llvm::copy(slides, c.slides.end() - slides.size());
+  return true;
 }
 
 std::optional<Convolution> Convolution::of(const Nest &nest,
@@ -86,30 +118,13 @@ std::optional<Convolution> Convolution::of(const Nest &nest,
   if (!image || !product->left.formula.ops.empty() || !filter ||
       !filter->bounds.empty() || image->variesAlong(filterLoop))
     return std::nullopt;
-  separateTaps(c.nest, *image, c.pixelLoops);
-  c.image = *image;
-  c.filter = *filter;
-
-  SmallVector<int64_t> unpaired = c.nest.getLoops(Role::Reduction);
-  SmallVector<Slide> slides;
-  size_t paddedSlides = 0;
-  for (int64_t pixelLoop : c.pixelLoops) {
-    for (int64_t loop : unpaired) {
-      std::optional<int64_t> stride =
-          findOverlap(c.nest, c.image, pixelLoop, loop);
-      if (!stride)
-        continue;
-      slides.push_back(
-          {pixelLoop, loop, c.nest.loops[loop].extent.getFactor(), *stride});
-      paddedSlides += c.nest.findBound(loop) != nullptr;
-      llvm::erase(unpaired, loop);
-      break;
-    }
-  }
-  if (unpaired.size() != 1 || slides.empty() ||
-      slides.size() > c.slides.size() || paddedSlides != c.image.bounds.size())
-    return std::nullopt;
-  c.channelLoop = unpaired.front();
-  llvm::copy(slides, c.slides.end() - slides.size());
-  return c;
+  // A split changes the nest's own accesses.
+  auto match = [&] {
+    c.image = *image;
+    c.filter = *filter;
+    return findSlides(c);
+  };
+  if (match() || (separateTaps(c.nest, *image, c.pixelLoops) && match()))
+    return c;
+  return std::nullopt;
 }

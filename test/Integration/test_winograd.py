@@ -26,6 +26,7 @@ GEOMETRIES = {
     "no padding": ((1, 17, 20, 32), (48, 3, 3), Window()),
     "patches of padding alone": ((1, 22, 24, 32), (64, 3, 3), Window(pad=(0, 7, 1, 8))),
     "stride 2": ((1, 55, 55, 64), (128, 3, 3), Window((2, 2), (1, 1, 1, 1))),
+    "stride divides the taps": ((1, 42, 21, 32), (64, 4, 2), Window((2, 1))),
     "five taps": ((1, 15, 18, 32), (32, 5, 5), Window(pad=(2, 2, 2, 2))),
     "two taps by four": ((1, 21, 22, 32), (64, 2, 4), Window(pad=(1, 0, 1, 2))),
     "larger than the cache": ((1, 49, 53, 24), (40, 3, 3), SAME),
