@@ -17,6 +17,9 @@ using runtime::Tensor;
 /// of 8 or three tiles of 6 rows; windows and strides may need the others.
 static constexpr int64_t kLengths[] = {19, 32, 64, 224, 1024};
 
+/// Each proposal may cost a call.
+static constexpr size_t kMaxProposals = 6;
+
 Inputs::Inputs(const ingot_descriptor &model,
                const std::vector<std::string> &arguments)
     : given(model.input_count), madeUp(model.input_count),
@@ -75,31 +78,39 @@ static bool givesElements(const ingot_descriptor &model,
          !llvm::is_contained(outputSizes, 0);
 }
 
-runtime::Shape Inputs::chooseSizes(const ingot_descriptor &model) const {
-  runtime::Shape sizes = givenSizes;
-  auto choose = [&](int32_t index, int64_t size) {
-    const ingot_dimension &bounds = *model.dimensions[index];
-    if (givenSizes[index] < 0)
-      sizes[index] = std::clamp(size, bounds.low, bounds.high);
+std::vector<runtime::Shape>
+Inputs::proposeSizes(const ingot_descriptor &model) const {
+  std::vector<runtime::Shape> proposals;
+  auto settle = [&](function_ref<int64_t(int32_t)> prefer) {
+    runtime::Shape sizes = givenSizes;
+    for (int32_t i : llvm::seq(model.dimension_count))
+      if (sizes[i] < 0)
+        sizes[i] = std::clamp(prefer(i), model.dimensions[i]->low,
+                              model.dimensions[i]->high);
+    return sizes;
   };
   for (int64_t length : kLengths) {
     for (int64_t samples : {2, 1}) {
       // One may be the sum of two others, as a mask spans past and new tokens.
       for (int32_t sum = -1; sum < model.dimension_count; ++sum) {
-        for (int32_t i : llvm::seq(model.dimension_count))
-          choose(i, i == sum                  ? 2 * length
-                    : countsSamples(model, i) ? samples
-                                              : length);
-        if (givesElements(model, sizes))
-          return sizes;
+        runtime::Shape sizes = settle([&](int32_t i) {
+          if (countsSamples(model, i))
+            return samples;
+          return i == sum ? 2 * length : length;
+        });
+        if (proposals.size() < kMaxProposals &&
+            !llvm::is_contained(proposals, sizes) &&
+            givesElements(model, sizes))
+          proposals.push_back(sizes);
       }
     }
   }
   // The call will say what is wrong with these, if anything is.
   runtime::DimensionSizes plain(model);
-  for (auto [index, size] : llvm::enumerate(plain.get()))
-    choose(static_cast<int32_t>(index), size);
-  return sizes;
+  runtime::Shape sizes = settle([&](int32_t i) { return plain.get()[i]; });
+  if (!llvm::is_contained(proposals, sizes))
+    proposals.push_back(sizes);
+  return proposals;
 }
 
 /// Fills `tensor` with integers below `limit`, or with any if that is 0. Of
@@ -131,9 +142,8 @@ static uint64_t chooseLimit(const runtime::ElementType &type,
       llvm::maxIntN(static_cast<int64_t>(8 * type.bytes)));
 }
 
-void Inputs::makeUp(const ingot_descriptor &model, const IndexLimits &limits,
-                    Integers integers) {
-  runtime::Shape sizes = chooseSizes(model);
+void Inputs::makeUp(const ingot_descriptor &model, const runtime::Shape &sizes,
+                    const IndexLimits &limits, Integers integers) {
   for (auto [index, tensor] : llvm::enumerate(madeUp)) {
     if (given[index])
       continue;

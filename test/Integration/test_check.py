@@ -188,6 +188,18 @@ def test_tamer_integers_follow_a_refusal(tmp_path):
     check(AGREES, save(build(graph, table=(50,)), tmp_path))
 
 
+def test_other_sizes_follow_a_refusal(tmp_path):
+    """No shape tells that the mask must be longer than the tokens."""
+    graph = """(float[new] x, float[total] mask) => (float[1] y) {
+        end = Shape(x)
+        count = ReduceSum(x)
+        found = Gather(mask, end)
+        y = Add(found, count)
+    }"""
+    findings = check(AGREES, save(build(graph), tmp_path))
+    assert [port["tensor"] for port in findings["inputs"]] == ["float32[19]", "float32[38]"]
+
+
 def test_cancellation_is_no_fault(tmp_path):
     """The mean of a normalised row is nothing but rounding."""
     graph = """(float[6, 1000] x) => (float[6, 1] y) {

@@ -81,24 +81,39 @@ void Checker::readExpected() {
           runtime::InputFile(file).read(*model.outputs[index], "output");
 }
 
-/// The generic path judges whether made-up inputs are valid, so that a fault of
-/// the tuned build cannot choose tamer ones.
+/// Returns what `action` throws, or an empty string.
+static std::string findRefusal(function_ref<void()> action) try {
+  action();
+  return "";
+} catch (const runtime::Error &error) {
+  return error.what();
+}
+
 void Checker::runReferenceOnInputs() {
   using enum Inputs::Integers;
   Reference &generic = reference.emplace(module.clone(), path);
   if (!inputs.findMissing())
     return generic.run(inputs.get());
+  const ingot_descriptor &model = *tuned.descriptor;
   IndexLimits limits = findIndexLimits(module);
+  std::vector<runtime::Shape> proposals = inputs.proposeSizes(model);
+  std::string refusal;
   for (Inputs::Integers integers : {Indices, Bits, Zeros}) {
-    inputs.makeUp(*tuned.descriptor, limits, integers);
-    try {
-      return generic.run(inputs.get());
-    } catch (const runtime::Error &error) {
-      if (integers == Zeros)
-        throw runtime::Error(std::string(error.what()) +
-                             ", on made-up inputs; give --input or --dim");
+    for (const runtime::Shape &sizes : proposals) {
+      inputs.makeUp(model, sizes, limits, integers);
+      // The generic path judges the first inputs, so that a fault of the tuned
+      // build cannot choose tamer ones. That is quicker to rule out the others.
+      if (!refusal.empty() &&
+          !findRefusal([&] {
+             runtime::Call(model, inputs.get(), options.call.threads).run();
+           }).empty())
+        continue;
+      refusal = findRefusal([&] { generic.run(inputs.get()); });
+      if (refusal.empty())
+        return;
     }
   }
+  throw runtime::Error(refusal + ", on made-up inputs; give --input or --dim");
 }
 
 Reference &Checker::getReference() {

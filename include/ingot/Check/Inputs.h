@@ -29,16 +29,18 @@ public:
   /// Returns the number of an input that no file gives, if there is one.
   std::optional<size_t> findMissing() const;
 
-  /// Makes up those inputs, afresh.
-  void makeUp(const ingot_descriptor &model, const IndexLimits &limits,
-              Integers integers);
+  /// Returns sizes of the dimensions that agree with the files, and are worth
+  /// trying in this order.
+  std::vector<runtime::Shape> proposeSizes(const ingot_descriptor &model) const;
+
+  /// Makes up the inputs that no file gives, afresh.
+  void makeUp(const ingot_descriptor &model, const runtime::Shape &sizes,
+              const IndexLimits &limits, Integers integers);
 
   bool isMadeUp(size_t index) const { return !given[index]; }
   std::vector<const runtime::Tensor *> get() const;
 
 private:
-  runtime::Shape chooseSizes(const ingot_descriptor &model) const;
-
   std::vector<std::optional<runtime::Tensor>> given;
   std::vector<std::optional<runtime::Tensor>> madeUp;
   /// For each dimension, the size that the files give it, or -1.
