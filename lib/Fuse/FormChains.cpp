@@ -93,9 +93,9 @@ static void buildChain(ArrayRef<FusedOp> links, int64_t step) {
         op.moveBefore(yield);
     link->moveBefore(yield);
   }
-  chain.setScheduleAttr(ScheduleAttr::get(b.getContext(), KernelKind::Window,
-                                          -1, 1, 1, -1, 1, 1, step, 1, false,
-                                          false, false, 1, 1, 0, 0, 1, 1));
+  chain.setScheduleAttr(ScheduleAttr::get(b.getContext(), KernelKind::Chain, -1,
+                                          1, 1, -1, 1, 1, step, 1, false, false,
+                                          false, 1, 1, 0, 0, 1, 1));
 }
 
 /// Chains the longest run at the front of `groups` that gains by it. Returns

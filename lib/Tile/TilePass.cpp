@@ -48,7 +48,7 @@ struct TilePass : ingot::impl::TilePassBase<TilePass> {
     ScheduleAttr schedule = getScheduleToApply(kernel);
     if (!schedule)
       return;
-    if (!kernel.getOps<FusedOp>().empty()) {
+    if (schedule.getKind() == KernelKind::Chain) {
       if (failed(tileChain(kernel, schedule)))
         signalPassFailure();
       return;

@@ -2,7 +2,7 @@
 // RUN: sed 's/HEIGHT/64/g; s/FEWER/62/g' %s | ingot-opt --ingot-fuse --ingot-schedule --ingot-form-chains | FileCheck %s --check-prefix=SMALL
 
 // A product, and a depthwise convolution of it. At 512 rows the product has 4 MiB.
-// CHECK:      %[[Y:.*]] = ingot.fused schedule <kind = {{chain|window}}, task_rows = 4> {
+// CHECK:      %[[Y:.*]] = ingot.fused schedule <kind = chain, task_rows = 4> {
 // CHECK:        %[[WIDE:.*]] = ingot.fused schedule <kind = contraction
 // CHECK:        %[[SUMS:.*]] = ingot.fused schedule <kind = window
 // CHECK:          ingot.view %[[WIDE]]

@@ -21,8 +21,10 @@ def model(tmp_path):
     ]
     nodes = [
         helper.make_node("MatMul", ["x", "w1"], ["a"], "first"),
-        helper.make_node("MatMul", ["a", "w2"], ["b"], ODD_NAME),
-        helper.make_node("Softmax", ["b"], ["y"], "head"),
+        helper.make_node("Relu", ["a"], ["positive a"]),
+        helper.make_node("MatMul", ["positive a", "w2"], ["b"], ODD_NAME),
+        helper.make_node("Relu", ["b"], ["positive b"]),
+        helper.make_node("Softmax", ["positive b"], ["y"], "head"),
     ]
     x, y = (helper.make_tensor_value_info(n, TensorProto.FLOAT, ["rows", 32]) for n in "xy")
     onnx.save(

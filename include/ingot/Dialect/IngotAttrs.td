@@ -136,7 +136,8 @@ def Ingot_KernelKind : I32Enum<"KernelKind", "the lowering of a kernel", [
     I32EnumCase<"Row", 5, "row">,
     I32EnumCase<"Attention", 6, "attention">,
     I32EnumCase<"Batch", 7, "batch">,
-    I32EnumCase<"Winograd", 8, "winograd">]> {
+    I32EnumCase<"Winograd", 8, "winograd">,
+    I32EnumCase<"Chain", 9, "chain">]> {
   let cppNamespace = "::mlir::ingot";
 }
 
@@ -155,12 +156,15 @@ def Ingot_ScheduleAttr : Ingot_Attr<"Schedule", "schedule"> {
     results, and a share of the weights that come next.
 
     One instruction takes `group` terms of a sum for each lane. Weights are
-    packed in panels of `panel_width` columns, a multiple of the tile's width; 0
+    packed in panels of `panel_width` columns, which divides the tile's width; 0
     means that width.
 
     A `winograd` kernel computes patches of `patch_height` by `patch_width`
     results. Its rows are those patches, and it transforms `task_depth` channels
     of the filter at a time.
+
+    A `chain` holds several scheduled groups, and a task is `task_rows` rows of
+    the last one.
 
     On a GPU a task is a block of `threads` threads, each with a register tile of
     its own, and a vector is what a thread moves in one access.

@@ -254,6 +254,8 @@ def Ingot_FusedOp : Ingot_Op<"fused", [RecursiveMemoryEffects, SingleBlock,
     Holds at most one anchor (a reduction, a softmax, a norm or an attention)
     with its elementwise neighbours and the views that they read through. Only
     the yielded values reach memory. The region uses values from outside freely.
+    A result may be inserted into some columns of a matrix. A chain holds other
+    `ingot.fused` ops instead.
 
     ```mlir
     %p = ingot.fused {
@@ -286,7 +288,8 @@ def Ingot_DispatchOp : Ingot_Op<"dispatch", [AttrSizedOperandSegments,
     sees each tensor or buffer as a flat run of elements, so shapes need not
     match its signature. Each tensor among `outs` gives its shape to one result.
     One that the enclosing `scf.for` carries is updated in place, and may have no
-    other reader.
+    other reader. One that another dispatch gave keeps the elements that the
+    kernel does not write; only those may be read through `ins`.
 
     With `tasks`, the kernel is a function of a range of tasks, and any workers
     may share `[0, tasks)` between them. With fewer than `min_parallel` tasks

@@ -89,7 +89,7 @@ struct Target {
   int64_t l1Bytes = 0;
   int64_t l2Bytes = 0;
   /// If not 0, the columns in a panel of weights that another level of a fleet
-  /// reads too. The width of a register tile should divide it.
+  /// reads too. The width of a register tile should be a multiple of it.
   int64_t sharedPanelWidth = 0;
 
   bool isRISCV() const { return !march.empty(); }
