@@ -1,4 +1,5 @@
 ingot_library(Tile
+  DeferredTail.cpp
   DotProducts.cpp
   HiddenKeys.cpp
   Interpolation.cpp

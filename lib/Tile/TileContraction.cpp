@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeferredTail.h"
 #include "DotProducts.h"
 #include "Lowerings.h"
 #include "PaddedWindows.h"
@@ -49,7 +50,9 @@ private:
                   Access &sums) const;
   void addSteps(Tile box, VectorPlan steps, SmallVector<Access> inputs,
                 Access sums);
-  void buildRegisterTile(const Tile &panel, const Tile &tile);
+  void buildRegisterTile(const Tile &panel, const Tile &tile,
+                         const std::optional<DeferredTail> &deferred);
+  void buildStripe(const Tile &stripe);
   void buildTail(const Tile &tile, VectorPlan plan, const Access &sums);
 
   KernelBuilder &b;
@@ -217,7 +220,9 @@ void ContractionTiler::addSteps(Tile box, VectorPlan steps,
 }
 
 /// `tile` is all of `panel`, or one strip of it.
-void ContractionTiler::buildRegisterTile(const Tile &panel, const Tile &tile) {
+void ContractionTiler::buildRegisterTile(
+    const Tile &panel, const Tile &tile,
+    const std::optional<DeferredTail> &deferred) {
   if (schedule.getPrefetch() && rows >= 0)
     prefetchTail(b, nest, schedule, tile);
   int64_t lanes = schedule.getLanes();
@@ -269,7 +274,20 @@ void ContractionTiler::buildRegisterTile(const Tile &panel, const Tile &tile) {
     addSteps(box, steps, inputs, sums);
 
   plan.vectors = count ? llvm::divideCeilSigned(*count, lanes) : 1;
+  if (deferred)
+    return deferred->park(tile, plan, sums);
   buildTail(tile, plan, sums);
+}
+
+void ContractionTiler::buildStripe(const Tile &stripe) {
+  auto deferred = DeferredTail::of(b, nest, schedule, stripe);
+  b.forEachPanel(stripe, vectors, [&](const Tile &panel) {
+    b.forEachStrip(panel, vectors, [&](const Tile &tile) {
+      buildRegisterTile(panel, tile, deferred);
+    });
+  });
+  if (deferred)
+    deferred->finish();
 }
 
 void ContractionTiler::build() {
@@ -295,13 +313,8 @@ void ContractionTiler::build() {
     if (schedule.getPack())
       packOperands(task);
     forEachRowTile(b, nest, skipPaddedSteps(b, nest, rows, task),
-                   {rows, schedule.getRows()}, [&](const Tile &stripe) {
-                     b.forEachPanel(stripe, vectors, [&](const Tile &panel) {
-                       b.forEachStrip(panel, vectors, [&](const Tile &tile) {
-                         buildRegisterTile(panel, tile);
-                       });
-                     });
-                   });
+                   {rows, schedule.getRows()},
+                   [&](const Tile &stripe) { buildStripe(stripe); });
   });
 }
 

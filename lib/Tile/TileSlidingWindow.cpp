@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeferredTail.h"
 #include "Lowerings.h"
 #include "PaddedWindows.h"
 
@@ -71,7 +72,8 @@ private:
   void addLine(const Tile &line, VectorPlan plan, const Access &sums);
   void addLines(const Tile &tile, VectorPlan plan, const Access &sums,
                 ArrayRef<int64_t> loops);
-  void buildRegisterTile(const Tile &tile);
+  void buildRegisterTile(const Tile &tile,
+                         const std::optional<DeferredTail> &deferred);
 
   KernelBuilder &b;
   const Nest &nest;
@@ -135,7 +137,8 @@ void SlidingWindowTiler::addLines(const Tile &tile, VectorPlan plan,
                 });
 }
 
-void SlidingWindowTiler::buildRegisterTile(const Tile &tile) {
+void SlidingWindowTiler::buildRegisterTile(
+    const Tile &tile, const std::optional<DeferredTail> &deferred) {
   const Extent &width = tile[columns].extent;
   int64_t lanes = std::min(schedule.getLanes(), width.getFactor());
   VectorPlan plan{columns, lanes,
@@ -145,6 +148,8 @@ void SlidingWindowTiler::buildRegisterTile(const Tile &tile) {
   b.addFill(tile.only(nest.getResultLoops()), plan, sums, nest.init);
   addLines(tile, plan, sums,
            ArrayRef(nest.getLoops(Role::Reduction)).drop_back());
+  if (deferred)
+    return deferred->park(tile, plan, sums);
   b.addTail(nest, tile, plan, /*isRegisterTile=*/true, sums,
             [](ValueRange elements) { return elements[0]; });
 }
@@ -152,8 +157,12 @@ void SlidingWindowTiler::buildRegisterTile(const Tile &tile) {
 void SlidingWindowTiler::build() {
   VectorPlan vectors{columns, schedule.getLanes(), schedule.getVectors()};
   auto buildStripe = [&](const Tile &stripe) {
-    b.forEachPanel(stripe, vectors,
-                   [&](const Tile &tile) { buildRegisterTile(tile); });
+    auto deferred = DeferredTail::of(b, nest, schedule, stripe);
+    b.forEachPanel(stripe, vectors, [&](const Tile &tile) {
+      buildRegisterTile(tile, deferred);
+    });
+    if (deferred)
+      deferred->finish();
   };
   b.forEachTask(Tile(nest), getTaskCuts(nest, schedule),
                 1.0 / static_cast<double>(vectors.lanes),

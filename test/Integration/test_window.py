@@ -85,6 +85,18 @@ def test_windows_that_slide_through_registers(harness):
     harness.check_tuned(g)
 
 
+def test_long_activations_follow_a_stripe(harness):
+    g = Graph()
+    for channels in (16, 43, 72):
+        wide = conv2d(
+            g.random(1, 3, 15, 5), g.weight(channels, 1, 1, 5), g.weight(channels), Window()
+        )
+        wide = layers.gelu(wide)
+        y = depthwise_conv2d(wide, g.weight(3, 3, channels, 1), g.weight(channels), SAME)
+        g.output(f"{channels} channels", y * ew.unary("sigmoid", y))
+    harness.check_tuned(g)
+
+
 def test_depthwise_multiplier(harness):
     g = Graph()
     g.output("y", depthwise_conv2d(g.random(2, 5, 7, 9), g.weight(3, 3, 9, 3), g.weight(27), SAME))
