@@ -53,7 +53,8 @@ static std::optional<int64_t> findOverlap(const Nest &nest, const Access &image,
 /// fusion leaves it where there is no padding. Returns whether there was one.
 static bool separateTaps(Nest &nest, const Access &image,
                          ArrayRef<int64_t> pixelLoops) {
-  for (int64_t loop : llvm::reverse(nest.getLoops(Role::Reduction))) {
+  SmallVector<int64_t> reductions = nest.getLoops(Role::Reduction);
+  for (int64_t loop : llvm::reverse(reductions)) {
     for (int64_t pixelLoop : pixelLoops) {
       int64_t channels =
           std::gcd(findOverlap(nest, image, pixelLoop, loop).value_or(1),

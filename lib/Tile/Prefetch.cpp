@@ -50,7 +50,8 @@ static Extent getBlockDistance(const Nest &nest, ScheduleAttr schedule,
   if (schedule.getTaskColumns() < columns && schedule.getByColumns())
     return type.getNumElements() / columns * schedule.getTaskColumns();
   // Each head of a projection has weights of its own.
-  for (int64_t loop : llvm::reverse(nest.getLoops(Role::Parallel)))
+  SmallVector<int64_t> parallel = nest.getLoops(Role::Parallel);
+  for (int64_t loop : llvm::reverse(parallel))
     if (loop != schedule.getVectorLoop() && weights.variesAlong(loop))
       return weights.strides[loop];
   return type.getNumElements();
@@ -66,7 +67,8 @@ Access ingot::getWeightsAhead(KernelBuilder &b, const Nest &nest,
   // All the rows that read a panel fetch equal parts of the next, in order.
   Offset earlierRows;
   Extent rows = 1;
-  for (int64_t loop : llvm::reverse(nest.getLoops(Role::Parallel))) {
+  SmallVector<int64_t> parallel = nest.getLoops(Role::Parallel);
+  for (int64_t loop : llvm::reverse(parallel)) {
     ahead.offset += tile[loop].start * weights.strides[loop];
     if (weights.variesAlong(loop))
       continue;

@@ -97,6 +97,14 @@ def test_long_activations_follow_a_stripe(harness):
     harness.check_tuned(g)
 
 
+def test_prefetched_weights_of_a_padded_window(harness):
+    """A batch and the rows of an image share weights that do not fit in L1."""
+    g = Graph()
+    window = Window(pad=(0, 0, 1, 1))
+    g.output("y", conv2d(g.random(2, 4, 5, 32), g.weight(80, 2, 2, 32), g.weight(80), window))
+    harness.check_tuned(g)
+
+
 def test_depthwise_multiplier(harness):
     g = Graph()
     g.output("y", depthwise_conv2d(g.random(2, 5, 7, 9), g.weight(3, 3, 9, 3), g.weight(27), SAME))

@@ -102,9 +102,10 @@ void lowerSqueeze(Node &node, TensorBuilder &b) {
   if (axes.empty()) {
     // The file's shape tells whether a dynamic size is one of those that go.
     Axes stored = getNumbers(node.describeInput(0).shape());
+    Axes all = getAxesFrom(x, 0);
     axes = llvm::filter_to_vector<6>(
-        getAxesFrom(x, 0), [&](int64_t axis) { return x.getSize(axis) == 1; });
-    for (int64_t axis : llvm::reverse(getAxesFrom(x, 0)))
+        all, [&](int64_t axis) { return x.getSize(axis) == 1; });
+    for (int64_t axis : llvm::reverse(all))
       if (!x.getSize(axis).isStatic() && axis < std::ssize(stored) &&
           stored[axis] == 1 &&
           x.getRank() - std::ssize(axes) >
