@@ -202,3 +202,19 @@ def test_fused_quantized_ops(first_harness):
     )  # fmt: skip
     check(first_harness, model, [{"a": a}])
     assert count_integer_products(model, first_harness.folder) == 2
+
+
+def test_fused_product_takes_its_scales_in_either_order(first_harness):
+    """The result is square, so a scale along the wrong axis would fit too."""
+    rng = np.random.default_rng(0)
+    model = build(
+        """(uint8[8, 6] a) => (float[8, 8] p, float[8, 8] q, float[8, 8] r, float[8, 8] t) {
+          p = com.microsoft.MatMulIntegerToFloat(a, w, columns, one)
+          q = com.microsoft.MatMulIntegerToFloat(a, w, rows, columns)
+          r = com.microsoft.MatMulIntegerToFloat(a, w, one, rows)
+          t = com.microsoft.MatMulIntegerToFloat(a, w, one, row)
+        }""",
+        w=rng.integers(0, 256, (6, 8), np.uint8), one=np.float32(0.031),
+        columns=(8,), rows=(8, 1), row=(1, 8),
+    )  # fmt: skip
+    check(first_harness, model, [{"a": rng.integers(0, 256, (8, 6))}])

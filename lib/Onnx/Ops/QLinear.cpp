@@ -17,13 +17,18 @@ using namespace mlir::ingot::from_onnx;
 /// The standard operator set that these ops follow.
 static constexpr int64_t kPlainOpset = 13;
 
-/// Returns the reals of `x`, whose parameters are one for all or for each index
-/// along `axis`.
+/// Returns the reals of `x`. A vector of parameters runs along `axis`, and
+/// those with more axes broadcast.
 static Tensor dequantizeAlong(TensorBuilder &b, Tensor x, Tensor scale,
                               Tensor zero, int64_t axis) {
+  auto align = [&](Tensor parameter, StringRef what) -> Tensor {
+    if (parameter && parameter.getRank() > 1 &&
+        product(parameter.getShape()) != 1)
+      return parameter;
+    return b.alignWith(parameter, x, axis, what);
+  };
   return dequantize(b,
-                    {x, b.alignWith(scale, x, axis, "a scale"),
-                     b.alignWith(zero, x, axis, "a zero point")},
+                    {x, align(scale, "a scale"), align(zero, "a zero point")},
                     b.getF32Type());
 }
 
@@ -70,10 +75,9 @@ static Tensor lowerAsStandard(const Node &node, TensorBuilder &b,
 
 /// Returns `lhs` times the bytes that are input 1, plus the input `bias`.
 static Tensor multiplyByBytes(const Node &node, TensorBuilder &b, Tensor lhs,
-                              size_t scale, size_t zero, size_t bias) {
-  Tensor sums =
-      b.matmul(lhs, dequantizeAlong(b, node.input(1), node.input(scale),
-                                    node.optional(zero), -1));
+                              Tensor scale, size_t zero, size_t bias) {
+  Tensor sums = b.matmul(
+      lhs, dequantizeAlong(b, node.input(1), scale, node.optional(zero), -1));
   if (!node.optional(bias))
     return sums;
   return b.map(sums.element,
@@ -133,15 +137,26 @@ void lowerQGemm(Node &node, TensorBuilder &b) {
 }
 
 void lowerMatMulIntegerToFloat(Node &node, TensorBuilder &b) {
-  Tensor lhs =
-      dequantizeAlong(b, node.input(0), node.input(2), node.optional(4), -2);
-  node.set(multiplyByBytes(node, b, lhs, 3, 5, 6));
+  // ONNX Runtime's fusion may give the scales in either order. Both broadcast
+  // to the result, so their shapes tell which is for its rows.
+  Tensor ofRows = node.input(2);
+  Tensor ofColumns = node.input(3);
+  auto variesAlong = [](Tensor scale, int64_t fromEnd) {
+    return scale.getRank() >= fromEnd &&
+           scale.getSize(scale.getRank() - fromEnd) != 1;
+  };
+  if (variesAlong(ofRows, 1) || variesAlong(ofColumns, 2))
+    std::swap(ofRows, ofColumns);
+  require(!variesAlong(ofRows, 1) && !variesAlong(ofColumns, 2),
+          "expected one scale for the rows and one for the columns");
+  Tensor lhs = dequantizeAlong(b, node.input(0), ofRows, node.optional(4), -2);
+  node.set(multiplyByBytes(node, b, lhs, ofColumns, 5, 6));
 }
 
 void lowerDynamicQuantizeMatMul(Node &node, TensorBuilder &b) {
   Tensor lhs =
       dequantize(b, quantizeDynamically(b, node.input(0)), b.getF32Type());
-  node.set(multiplyByBytes(node, b, lhs, 2, 3, 4));
+  node.set(multiplyByBytes(node, b, lhs, node.input(2), 3, 4));
 }
 
 } // namespace mlir::ingot::from_onnx
