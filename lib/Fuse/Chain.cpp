@@ -45,6 +45,10 @@ static std::optional<ChainLink> readLink(FusedOp group) {
     link.batchLoop = 0;
     link.bandLoop = 1;
   }
+  // Register tiles skip padding only where their place is static, which it is
+  // not along the loop that is cut into bands.
+  if (!hasRowLoop(link) && link.nest.findBound(link.bandLoop))
+    return std::nullopt;
   if (hasRowLoop(link))
     link.height = link.nest.loops[link.bandLoop].extent.getStatic().value_or(0);
   return link;
@@ -136,7 +140,8 @@ static LogicalResult findReadRows(ChainLink &link, const Access &read,
   link.pace = step / row;
   bool keepsToImages =
       hasRowLoop(link)
-          ? link.batchLoop < 0 || read.strides[link.batchLoop] == image
+          ? link.batchLoop < 0 || (read.strides[link.batchLoop] == image &&
+                                   !nest.findBound(link.batchLoop))
           : step == row && link.start == 0 && link.span == 1;
   int64_t end = ((link.height - 1) * link.pace) + link.start + link.span;
   const Bound *bound = nest.findBound(link.bandLoop);

@@ -5,7 +5,7 @@ import pytest
 import onnx_models
 from devtools.graph import Graph
 from devtools.graph import elementwise as ew
-from devtools.graph.movement import reverse, slice_
+from devtools.graph.movement import reshape, reverse, slice_
 from devtools.graph.window import Window, conv2d, depthwise_conv2d, max_pool2d
 from harness import CUDA
 
@@ -83,3 +83,12 @@ def test_a_dynamic_batch(harness):
     report = onnx_models.check(harness, model, [{"n": 1}, {"n": 3}])
     if harness.target != CUDA:
         assert report["arena_bytes"] < 101 * 131 * 48 * 4
+
+
+def test_a_padded_sequence_that_is_folded_into_an_image(harness):
+    """The slice puts other data where the padding would be."""
+    g = Graph()
+    sequence = slice_(g.random(1, 1, 128 * 105 + 2, 4), (0, 0, 1, 0), (1, 1, 128 * 105, 4))
+    wide = convolve(sequence, CHANNELS, (1, 3), Window(pad=(0, 0, 1, 1)))
+    g.output("y", depthwise(reshape(wide, 1, 128, 105, CHANNELS), (3, 3), SAME))
+    harness.check_tuned(g)
