@@ -15,9 +15,13 @@ bool inspect::holdsWeights(SectionRef section) {
 }
 
 static bool holdsData(ELFSectionRef section) {
-  return section.getFlags() & llvm::ELF::SHF_ALLOC &&
-         section.getType() == llvm::ELF::SHT_PROGBITS && !section.isText() &&
-         !holdsWeights(section);
+  using namespace llvm::ELF;
+  // A library that a C compiler linked has pointers to its constructors too.
+  uint32_t type = section.getType();
+  return section.getFlags() & SHF_ALLOC &&
+         (type == SHT_PROGBITS || type == SHT_INIT_ARRAY ||
+          type == SHT_FINI_ARRAY || type == SHT_PREINIT_ARRAY) &&
+         !section.isText() && !holdsWeights(section);
 }
 
 /// An object's sections have no addresses yet. Their places in the file do as

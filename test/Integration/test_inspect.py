@@ -13,6 +13,7 @@ import pytest
 import tflite_models
 from devtools.driver import RefusedError, compile_model, ingot
 from devtools.locations import INGOT
+from harness import require_tool
 from onnx_models import build, save
 
 RELEASED = Path(__file__).parent / "Inputs/released"
@@ -224,6 +225,15 @@ def test_an_earlier_library_is_read_and_not_run(tmp_path):
     found = inspect(tmp_path / "traps.so")
     assert found == inspect(RELEASED / "dense-2.so")
     assert (found["name"], found["code_bytes"], found["weight_bytes"]) == ("dense_2", 0xED8, 64)
+
+
+def test_a_library_that_the_user_linked(model, tmp_path):
+    code, library = tmp_path / "net.o", tmp_path / "mine.so"
+    ingot("compile", model, "-o", code)
+    subprocess.run([require_tool("cc"), "-shared", code, "-o", library], check=True)
+    assert inspect(library)["outputs"] == inspect(code)["outputs"]
+    with pytest.raises(RefusedError, match="one model that Ingot compiled, but it has 0"):
+        inspect(require_tool("true"))
 
 
 def test_a_damaged_library_is_never_a_crash(tmp_path):
