@@ -114,14 +114,15 @@ Inputs::proposeSizes(const ingot_descriptor &model) const {
 }
 
 /// Fills `tensor` with integers below `limit`, or with any if that is 0. Of
-/// bits, the first in each row is set, so that a mask hides no whole row.
+/// bits, the first in each row is set, so that a mask hides no whole row. So is
+/// a single one, which may say how often a loop runs.
 static void makeUpIntegers(Tensor &tensor, uint64_t limit, uint32_t seed) {
   std::mt19937_64 random(seed);
   size_t bytes = tensor.type->bytes;
   size_t row = tensor.shape.empty() ? 1 : tensor.shape.back();
   for (size_t i = 0, count = tensor.countElements(); i < count; ++i) {
     uint64_t value = limit ? random() % limit : random();
-    if (limit == 2 && i % row == 0 && row > 1)
+    if (limit == 2 && i % row == 0 && (row > 1 || count == 1))
       value = 1;
     std::memcpy(tensor.buffer.data() + i * bytes, &value, bytes);
   }

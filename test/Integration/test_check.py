@@ -183,6 +183,18 @@ def test_made_up_tokens_span_their_tables(tmp_path):
     assert findings["outputs"][0]["nans"] == 0
 
 
+def test_a_made_up_count_lets_a_loop_run(tmp_path):
+    graph = """(float[8] x, int64 count) => (float[8] y, float[?, 8] steps) {
+        y, steps = Loop(count, "", x) <body = b (int64 i, bool c, float[8] h)
+                                                => (bool d, float[8] next, float[8] step) {
+            d = Identity(c)
+            next = Tanh(h)
+            step = Neg(h)
+        }>
+    }"""
+    assert "output steps: float32[1, 8] agrees" in run_check(save(build(graph), tmp_path)).stdout
+
+
 def test_tamer_integers_follow_a_refusal(tmp_path):
     graph = "(int64[64] i) => (float[64] y) { j = Mul(i, i) \n y = Gather(table, j) }"
     check(AGREES, save(build(graph, table=(50,)), tmp_path))
