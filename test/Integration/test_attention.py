@@ -62,6 +62,7 @@ def test_a_row_with_no_visible_key(harness):
     harness.check_tuned(g)
 
 
+@pytest.mark.native
 @pytest.mark.parametrize("size", [int, Dynamic])
 def test_hidden_keys_are_skipped_only_where_their_weights_are_zero(harness, size):
     lowest = np.finfo(np.float32).min

@@ -181,7 +181,7 @@ def test_chained_products_take_one_batch_for_each_level(harness):
     g, parts = Graph(), []
     for n in range(2, 12):
         inner = matmul(g.random(1, n, 3), g.weight(1, 3, n + 1))
-        parts.append(reshape(matmul(inner, g.weight(1, n + 1, 4)), -1))
+        parts.append(reshape(matmul(inner, g.random(1, n + 1, 4)), -1))
     g.output("y", concat(parts, 0))
     assert harness.check_tuned(g)["dispatches"] == 2
 

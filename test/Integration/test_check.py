@@ -87,7 +87,12 @@ def faulty_layers(folder, faults, *, is_chaotic=False):
 
 @pytest.mark.parametrize(
     ("faults", "target"),
-    [((0,), "x86-64-v3"), ((1, 3), "x86-64"), ((3,), "riscv64"), ((2,), "cuda")],
+    [
+        ((1, 3), "x86-64-v3"),
+        pytest.param((0,), "x86-64", marks=pytest.mark.full),
+        pytest.param((3,), "riscv64", marks=pytest.mark.full),
+        pytest.param((2,), "cuda", marks=pytest.mark.full),
+    ],
 )
 def test_names_the_first_faulty_node(tmp_path, faults, target):
     findings = check(DIFFERS, faulty_layers(tmp_path, faults), *target_options(target))

@@ -24,6 +24,10 @@ def every_kind_of_kernel():
     g.output("contraction", layers.linear(x, 77))
     g.output("deep contraction", matmul(g.random(1, 2, 20_011), g.random(1, 20_011, 3)))
     g.output("convolution", window.conv2d(image, g.weight(21, 3, 3, 19), g.weight(21), SAME))
+    wide = window.conv2d(
+        g.random(1, 83, 201, 3), g.weight(40, 1, 1, 3), g.weight(40), window.Window()
+    )
+    g.output("chain", window.max_pool2d(wide, (3, 3), window.Window((2, 2))))
     g.output("window", window.avg_pool2d(image, (3, 3), SAME))
     g.output("sum down columns", reduce("sum", x, 1))
     g.output("rows", layers.softmax(layers.layer_norm(x)))
