@@ -13,7 +13,7 @@ class PatchGrid {
 public:
   /// The kernel's loops. A slice is an image or a group, which no task spans.
   /// `Row` and `Column` go over the products of one patch.
-  enum : uint8_t { Slice, Patch, Row, Column, Filter, Channel, NumLoops };
+  enum Axes : uint8_t { Slice, Patch, Row, Column, Filter, Channel, NumLoops };
 
   PatchGrid(KernelBuilder &b, const Convolution &conv, ScheduleAttr schedule);
 

@@ -46,7 +46,7 @@ private:
   void packOperands(const Tile &task);
   void hideMemory(const Tile &tile, VectorPlan &steps,
                   SmallVectorImpl<Access> &inputs);
-  void spanPanels(Tile &box, VectorPlan &steps, MutableArrayRef<Access> inputs,
+  void spanPanels(Tile &box, VectorPlan &steps, SmallVectorImpl<Access> &inputs,
                   Access &sums) const;
   void addSteps(Tile box, VectorPlan steps, SmallVector<Access> inputs,
                 Access sums);
@@ -181,7 +181,7 @@ void ContractionTiler::hideMemory(const Tile &tile, VectorPlan &steps,
 /// Splits the columns of a `box` that is wider than a panel into those of one
 /// panel, and a new loop over panels, which is unrolled like the rows.
 void ContractionTiler::spanPanels(Tile &box, VectorPlan &steps,
-                                  MutableArrayRef<Access> inputs,
+                                  SmallVectorImpl<Access> &inputs,
                                   Access &sums) const {
   int64_t panelWidth = getPanelWidth(schedule);
   int64_t panels = box[columns].extent.getFactor() / panelWidth;

@@ -39,10 +39,7 @@ public:
   void build();
 
 private:
-  static constexpr int64_t Patch = PatchGrid::Patch, Row = PatchGrid::Row,
-                           Column = PatchGrid::Column,
-                           Filter = PatchGrid::Filter,
-                           Channel = PatchGrid::Channel;
+  using enum PatchGrid::Axes;
 
   /// The pixels of an image that one task covers are still in the cache.
   bool fetchesPixels(const Tile &task) const {
