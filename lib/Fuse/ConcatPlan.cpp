@@ -13,6 +13,10 @@ using namespace mlir::ingot;
 /// short stores than the copy costs.
 static constexpr int64_t kMinPlacedWidth = 8;
 
+/// The updates of a matrix are a chain, which each question about its size
+/// walks. Concatenations that would make a longer one keep their own matrices.
+static constexpr int64_t kMaxUpdates = 128;
+
 namespace {
 /// An input of a concatenation.
 struct ConcatInput {
@@ -31,6 +35,8 @@ struct Concatenation {
   Extent rows;
   int64_t width = 0;
   SmallVector<ConcatInput> inputs;
+  /// The kernels that write it, if all that can move into it does.
+  int64_t updates = 0;
 };
 
 class ConcatPlanner {
@@ -44,6 +50,7 @@ private:
   bool isKnownAt(ArrayRef<Extent> extents, Operation *op) const;
   bool isReadByRows(Value tensor, int64_t width) const;
   bool canMove(Value tensor, const Extent &rows, int64_t width) const;
+  int64_t countUpdates(Value tensor) const;
   std::optional<Concatenation> read(FusedOp fused) const;
   bool isFree(const ConcatInput &input) const;
   std::optional<ColumnPlace> findAmongPlaced(const Concatenation &concat) const;
@@ -116,6 +123,12 @@ bool ConcatPlanner::canMove(Value tensor, const Extent &rows,
                                width, width));
 }
 
+int64_t ConcatPlanner::countUpdates(Value tensor) const {
+  const auto *inner =
+      concatenations.find(tensor ? tensor.getDefiningOp() : nullptr);
+  return inner == concatenations.end() ? 1 : inner->second.updates;
+}
+
 /// Finds the tensor of which `view` is some columns.
 static void findSource(ConcatInput &input, const View &view,
                        const Extent &rows) {
@@ -151,11 +164,15 @@ std::optional<Concatenation> ConcatPlanner::read(FusedOp fused) const {
   DenseMap<std::pair<Value, int64_t>, int64_t> covered;
   for (const ConcatInput &input : concat.inputs)
     covered[{input.source, input.origin}] += input.width;
-  for (ConcatInput &input : concat.inputs)
+  concat.updates = std::ssize(concat.inputs);
+  for (ConcatInput &input : concat.inputs) {
+    int64_t more = countUpdates(input.source) - 1;
     input.isMovable =
-        input.source &&
+        input.source && concat.updates + more <= kMaxUpdates &&
         covered[{input.source, input.origin}] == input.sourceWidth &&
         canMove(input.source, concat.rows, input.sourceWidth);
+    concat.updates += input.isMovable ? more : 0;
+  }
   return concat;
 }
 
