@@ -21,6 +21,14 @@ TARGETS = ("x86-64-v3", "x86-64-v4")
 RISCV = "riscv64"
 CUDA = "cuda"
 
+_AVX512 = {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
+_FLAGS_BEYOND_AVX2 = {
+    "x86-64-v3": set(),
+    "x86-64-v4": _AVX512,
+    "x86-64-v3-vnni": {"avx_vnni", "gfni"},
+    "x86-64-v4-vnni": _AVX512 | {"avx512_vnni"},
+}
+
 # Three workers do not divide most trip counts, which two often would.
 THREADS = 3
 
@@ -41,7 +49,7 @@ def require_tool(name: str) -> str:
 
 
 def target_options(target: str) -> list[str]:
-    """Without AVX-512, its schedule still runs: LLVM splits each vector in two."""
+    """A level that this processor lacks still runs its schedules, compiled for AVX2."""
     if target == RISCV:
         require_tool("qemu-riscv64")
     if target in (RISCV, CUDA):
@@ -49,7 +57,7 @@ def target_options(target: str) -> list[str]:
     flags = set(Path("/proc/cpuinfo").read_text().split())
     if not {"avx2", "fma"} <= flags:
         missing_tool("a CPU with AVX2")
-    native = target == "x86-64-v3" or {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= flags
+    native = _FLAGS_BEYOND_AVX2[target] <= flags
     return ["--target", target, *([] if native else ["--cpu", "x86-64-v3"])]
 
 

@@ -44,25 +44,27 @@ func.func private @contraction(%x: tensor<11x32xf32>, %w: tensor<32x21xf32, #ing
 // CHECK: memref.reinterpret_cast %[[X]] to offset: [0], sizes: [4, 8, 2], strides: [8, 1, 8]
 // CHECK: memref.reinterpret_cast %[[X]] to offset: [24], sizes: [4, 8, 2], strides: [8, 1, 8]
 // CHECK: memref.reinterpret_cast %[[X]] to offset: [40], sizes: [3, 8], strides: [8, 1]
-func.func private @padded_window(%x: tensor<8x8xf32>) -> tensor<8x8xf32>
-    attributes {ingot.kernel = #ingot.schedule<kind = window, vector_loop = 1, lanes = 2, vectors = 4, row_loop = 0, rows = 4,
-                                               task_rows = 8, task_columns = 8>} {
-  %zero = arith.constant 0.0 : f32
-  %padded = tensor.pad %x low[1, 0] high[1, 0] {
-  ^bb0(%i: index, %j: index):
-    tensor.yield %zero : f32
-  } : tensor<8x8xf32> to tensor<10x8xf32>
-  %window = tensor.empty() : tensor<3xf32>
-  %empty = tensor.empty() : tensor<8x8xf32>
-  %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<8x8xf32>) -> tensor<8x8xf32>
-  %0 = linalg.generic {indexing_maps = [affine_map<(w, c, k) -> (w + k, c)>, affine_map<(w, c, k) -> (k)>, affine_map<(w, c, k) -> (w, c)>],
-                       iterator_types = ["parallel", "parallel", "reduction"]}
-      ins(%padded, %window : tensor<10x8xf32>, tensor<3xf32>) outs(%start : tensor<8x8xf32>) {
-  ^bb0(%element: f32, %unused: f32, %sum: f32):
-    %updated = arith.addf %sum, %element : f32
-    linalg.yield %updated : f32
-  } -> tensor<8x8xf32>
-  return %0 : tensor<8x8xf32>
+module attributes {ingot.target = "x86-64-v3"} {
+  func.func private @padded_window(%x: tensor<8x8xf32>) -> tensor<8x8xf32>
+      attributes {ingot.kernel = #ingot.schedule<kind = window, vector_loop = 1, lanes = 2, vectors = 4, row_loop = 0, rows = 4,
+                                                 task_rows = 8, task_columns = 8>} {
+    %zero = arith.constant 0.0 : f32
+    %padded = tensor.pad %x low[1, 0] high[1, 0] {
+    ^bb0(%i: index, %j: index):
+      tensor.yield %zero : f32
+    } : tensor<8x8xf32> to tensor<10x8xf32>
+    %window = tensor.empty() : tensor<3xf32>
+    %empty = tensor.empty() : tensor<8x8xf32>
+    %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<8x8xf32>) -> tensor<8x8xf32>
+    %0 = linalg.generic {indexing_maps = [affine_map<(w, c, k) -> (w + k, c)>, affine_map<(w, c, k) -> (k)>, affine_map<(w, c, k) -> (w, c)>],
+                         iterator_types = ["parallel", "parallel", "reduction"]}
+        ins(%padded, %window : tensor<10x8xf32>, tensor<3xf32>) outs(%start : tensor<8x8xf32>) {
+    ^bb0(%element: f32, %unused: f32, %sum: f32):
+      %updated = arith.addf %sum, %element : f32
+      linalg.yield %updated : f32
+    } -> tensor<8x8xf32>
+    return %0 : tensor<8x8xf32>
+  }
 }
 
 // -----
