@@ -28,16 +28,19 @@ def find_quadratic(counter, write, sizes=(64, 256, 1024)):
 
     With four times the ops, a linear block does four times the work and a quadratic one sixteen.
     Each block is judged alone, so a cheap quadratic loop cannot hide behind the linear work.
-    A collision in a hash table looks the same once, so a suspect is tried at the next size too.
+    Collisions among hashed addresses can look the same, but differ from run to run. So a suspect
+    has to grow at every step, and again when all are repeated.
     """
-    smaller, suspects = counter.compile(write(sizes[0])), True
-    for ops in sizes[1:]:
-        larger = counter.compile(write(ops))
-        grown = larger.outgrowing(smaller, 8)
-        suspects &= grown.blocks > 2 * ops**2
-        if not suspects.any():
-            return None
-        smaller = larger
+    suspects = True
+    for _ in range(2):
+        smaller = counter.compile(write(sizes[0]))
+        for ops in sizes[1:]:
+            larger = counter.compile(write(ops))
+            grown = larger.outgrowing(smaller, 8)
+            suspects &= grown.blocks > 2 * ops**2
+            if not suspects.any():
+                return None
+            smaller = larger
     return counter.describe(grown)
 
 
