@@ -8,6 +8,7 @@
 #include "ingot/Schedule/Legality.h"
 #include "ingot/Schedule/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 namespace mlir::ingot {
 #define GEN_PASS_DEF_PACKWEIGHTSPASS
@@ -27,11 +28,38 @@ SmallVector<int64_t> ingot::getPackedLoops(const Nest &nest, const Access &read,
   return loops;
 }
 
+/// Returns `read` with positions in the weight's data, if no loop runs on past
+/// the end of an axis of the weight, as none of a slice does.
+static std::optional<Access> readSlice(const Nest &nest, Access read,
+                                       WeightAttr weight) {
+  ArrayRef<int64_t> shape = weight.getType().getShape();
+  SmallVector<int64_t> dense = computeStrides(shape);
+  SmallVector<int64_t> strides = getWeightStrides(weight);
+  SmallVector<int64_t> last =
+      delinearize(read.offset.getStatic().value_or(0), dense);
+  read.offset = {};
+  read.offset += weight.getOffset() + linearize(last, strides);
+  for (auto [loop, stride] : llvm::zip_equal(nest.loops, read.strides)) {
+    if (stride.getFactor() < 0)
+      return std::nullopt;
+    SmallVector<int64_t> step = delinearize(stride.getFactor(), dense);
+    for (auto [index, distance] : llvm::zip_equal(last, step))
+      index += distance * (loop.extent.getFactor() - 1);
+    stride = linearize(step, strides);
+  }
+  if (!std::ranges::equal(last, shape, std::less()))
+    return std::nullopt;
+  return read;
+}
+
 /// Returns `read` with positions in the weight's data, not in its own elements.
 static std::optional<Access> readData(const Nest &nest, Access read,
                                       WeightAttr weight) {
   View data{{}, {}, getShape(read.source), {}};
   llvm::append_range(data.strides, getWeightStrides(weight));
+  if (!data.isDense() && weight.getType().getNumElements() != 0)
+    if (std::optional<Access> slice = readSlice(nest, read, weight))
+      return slice;
   read.offset += weight.getOffset();
   if (data.isDense())
     return read;

@@ -26,6 +26,31 @@ func.func @transposed(%x: tensor<5x2xf32>) -> tensor<5x3xf32> {
 
 // -----
 
+// So does that of a slice of a transposed weight.
+// CHECK-LABEL: @slice
+// CHECK: ingot.weight <type = tensor<2x3xf32, #ingot.panels<width = 4>>, data = dense_resource<absent> : tensor<3x4xf32>, offset = 2, strides = [1, 4]>
+func.func @slice(%x: tensor<5x2xf32>) -> tensor<5x3xf32> {
+  %zero = arith.constant 0.0 : f32
+  %whole = ingot.weight <type = tensor<4x3xf32>, data = dense_resource<absent> : tensor<3x4xf32>, strides = [1, 4]>
+  %y = ingot.fused schedule <kind = contraction, vector_loop = 1, lanes = 4, row_loop = 0, rows = 5, task_rows = 5, task_columns = 4> {
+    %w = ingot.view %whole offset [6] sizes [3, 2] strides [1, 3] : tensor<4x3xf32> to tensor<3x2xf32>
+    %empty = tensor.empty() : tensor<5x3xf32>
+    %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<5x3xf32>) -> tensor<5x3xf32>
+    %0 = linalg.generic {indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>],
+                         iterator_types = ["parallel", "parallel", "reduction"]}
+        ins(%x, %w : tensor<5x2xf32>, tensor<3x2xf32>) outs(%start : tensor<5x3xf32>) {
+    ^bb0(%a: f32, %b: f32, %sum: f32):
+      %product = arith.mulf %a, %b : f32
+      %updated = arith.addf %sum, %product : f32
+      linalg.yield %updated : f32
+    } -> tensor<5x3xf32>
+    ingot.yield %0 : tensor<5x3xf32>
+  } : tensor<5x3xf32>
+  return %y : tensor<5x3xf32>
+}
+
+// -----
+
 // Rows of the same table are looked up in its panels, of which there is one.
 // CHECK-LABEL: @tied
 // CHECK-NOT: tensor<3x2xf32>, data
