@@ -128,6 +128,10 @@ void ingot::describeMachine(llvm::Function &function,
   if (!target.isRISCV()) {
     std::string vectorBits = std::to_string(8 * target.vectorBytes);
     function.addFnAttr("tune-cpu", "generic");
+    // Otherwise LLVM splits half of a tile's `vpdpwssd` in two, for a latency
+    // that the other accumulators hide anyway.
+    if (target.dotProduct == DotProduct::Quads)
+      function.addFnAttr("target-features", "+fast-dpwssd");
     function.addFnAttr("prefer-vector-width", vectorBits);
     function.addFnAttr("min-legal-vector-width", vectorBits);
     return;

@@ -144,6 +144,17 @@ def test_instructions(tmp_path, target, largest, expected):
     assert not re.search(r"[yz]mm\d+, .*Spill", text)
 
 
+def test_vnni_adds_pairs_in_one_instruction(tmp_path):
+    """Four terms need a depth that four divides."""
+    g = Graph()
+    weight = np.random.default_rng(0).integers(-128, 128, (254, 192))
+    g.output("y", matmul(g.random(60, 254, element="i8"), g.constant(weight, "i8"), 3))
+    model, assembly = tmp_path / "model.mlir", tmp_path / "model.s"
+    model.write_text(g.mlir())
+    ingot("compile", model, "--target", "x86-64-v4-vnni", "-o", assembly)
+    assert set(re.findall(r"\bvp(?:madd|dp|mull)\w+", assembly.read_text())) == {"vpdpwssd"}
+
+
 @pytest.mark.parametrize("zeros", [[0] * 5, [3, -128, 0, 127, 9]])
 def test_planar_convolution(harness, zeros):
     """ONNX's channels come first, and here its padding is known only at run time."""
