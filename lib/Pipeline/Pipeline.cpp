@@ -85,6 +85,7 @@ static constexpr StagePasses kStages[] = {
        pm.addNestedPass<func::FuncOp>(createSplitReductionsPass());
        if (!isForGpu(options)) {
          pm.addNestedPass<func::FuncOp>(createSplitAttentionPass());
+         pm.addNestedPass<func::FuncOp>(createBlockDepthPass());
          pm.addNestedPass<func::FuncOp>(createConcatInPlacePass());
        }
      }},

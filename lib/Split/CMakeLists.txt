@@ -1,4 +1,5 @@
 ingot_library(Split
+  BlockDepth.cpp
   Chunking.cpp
   Pieces.cpp
   Replacement.cpp

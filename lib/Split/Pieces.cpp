@@ -22,6 +22,14 @@ Access ingot::getDenseAccess(const Nest &nest, Value tensor,
   return access;
 }
 
+Nest ingot::getPart(Nest nest, int64_t loop, const Extent &first,
+                    const Extent &count) {
+  nest.loops[loop].extent = count;
+  nest.forEachAccess(
+      [&](Access &access) { access.offset += access.strides[loop] * first; });
+  return nest;
+}
+
 Value ingot::writeTotals(OpBuilder &b, Location loc, Nest nest) {
   Value total = nest.anchor->getResult(0);
   nest.tail = {};

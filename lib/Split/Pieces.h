@@ -26,6 +26,9 @@ private:
 /// Returns the access to a row-major tensor with an axis for each of `loops`.
 Access getDenseAccess(const Nest &nest, Value tensor, ArrayRef<int64_t> loops);
 
+/// Returns `nest` for `count` iterations of `loop`, from `first` on.
+Nest getPart(Nest nest, int64_t loop, const Extent &first, const Extent &count);
+
 /// Builds the reduction of `nest` without its tail, as ops and as a group.
 Value writeTotals(OpBuilder &b, Location loc, Nest nest);
 Value buildTotals(OpBuilder &b, Location loc, const Nest &nest);

@@ -21,15 +21,6 @@ static Nest getChunks(Nest nest, int64_t loop, const Extent &chunks,
   return nest;
 }
 
-/// Returns `nest` for `count` iterations of `loop`, from `first` on.
-static Nest getPart(Nest nest, int64_t loop, const Extent &first,
-                    const Extent &count) {
-  nest.loops[loop].extent = count;
-  nest.forEachAccess(
-      [&](Access &access) { access.offset += access.strides[loop] * first; });
-  return nest;
-}
-
 FusedOp ingot::splitSums(OpBuilder &b, Location loc, const Nest &nest,
                          const Chunking &chunking) {
   int64_t loop = chunking.getLoop();

@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from devtools.graph import Graph, layers
+from devtools.graph import Dynamic, Graph, layers
 from devtools.graph import elementwise as ew
 from devtools.graph.linalg import accumulate, einsum
-from devtools.graph.movement import reshape, slice_, transpose
+from devtools.graph.movement import concat, reshape, slice_, transpose
 from devtools.graph.reduction import matmul
+from harness import TARGETS, Harness
 
 # (M, K, N), just under, at and over the heights and widths of register tiles.
 SHAPES = [
@@ -111,6 +112,22 @@ def test_epilogues_with_several_results(harness):
     g.output("reshaped", reshape(layers.linear(x, 35), 13, 5, 7) + g.weight(1, 1, 7))
     g.output("broadcast further", layers.linear(x, 35) + g.random(3, 13, 35))
     harness.check_tuned(g)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_deep_layers_run_in_blocks(target, tmp_path):
+    depth = 4133
+    g = Graph()
+    x, rows = g.random(1, 33, depth), g.random(1, Dynamic(5), depth)
+    y = layers.linear(x, 35)
+    g.output("before the activation", y)
+    g.output("after it", ew.relu(y) + transpose(g.random(1, 35, 33), 0, 2, 1))
+    g.output(
+        "transposed", transpose(matmul(x, transpose(g.weight(1, 17, depth), 0, 2, 1)), 0, 2, 1)
+    )
+    g.output("dynamic", concat([layers.linear(rows, 24), layers.linear(rows, 8)], 2))
+    g.output("batched", matmul(g.random(2, 32, depth), g.weight(2, depth, 9)))
+    assert Harness(target, tmp_path).check_tuned(g)["dispatches"] >= 3 * 5
 
 
 def test_equal_layers_share_a_kernel_and_the_arena(harness):

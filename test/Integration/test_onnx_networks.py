@@ -123,16 +123,18 @@ def test_grouped_heads_read_the_cache_in_place(harness):
     assert "linalg.generic" not in raised_ir(model, harness.folder)
 
 
-def test_tied_embeddings_are_stored_once(harness):
+@pytest.mark.parametrize("width", [40, 4100])
+def test_tied_embeddings_are_stored_once(harness, width):
+    """A layer as deep as the second would otherwise run in blocks."""
     text = """(int64[batch, tokens] ids) => (float[batch, tokens, 1001] y) {
       e = Gather(words, ids)  x = LayerNormalization(e, gamma)
       head = Transpose(words)  y = MatMul(x, head)
     }"""
     ids = [[0, 1000, 23, 24, -1], [511, 512, 999, 63, 64]]
-    model = build(text, words=(1001, 40), gamma=(40,))
+    model = build(text, words=(1001, width), gamma=(width,))
     report = check(harness, model, [{"batch": 2, "tokens": 5, "ids": ids}])
     assert report["fallback_kernels"] == 0
-    assert report["weight_bytes"] < 1.2 * 1001 * 40 * 4
+    assert report["weight_bytes"] < 1.2 * 1001 * width * 4
 
 
 @pytest.mark.cpu

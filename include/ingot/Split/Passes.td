@@ -5,6 +5,29 @@
 
 include "mlir/Pass/PassBase.td"
 
+def BlockDepthPass : Pass<"ingot-block-depth", "::mlir::func::FuncOp"> {
+  let summary = "Run a deep layer as several shallow ones";
+  let description = [{
+    Every tile of rows reads a whole panel of weights, while the next panel
+    arrives. In a deep layer on x86, those two would push the rows out of L2. So
+    a matmul of floats with many rows, whose weight nothing else reads, becomes a
+    group for each block of its depth. Each adds its sums to those of the one
+    before, and the last has the tail.
+
+    ```mlir
+    %0 = ingot.fused { linalg.generic ... ins(%x0, %w0) } : tensor<128x768xf32>
+    %1 = ingot.fused {
+      %sums = linalg.generic ... ins(%x1, %w1)
+      linalg.generic ... ins(%sums, %0, %bias)
+    } : tensor<128x768xf32>
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::ingot::IngotDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def SplitAttentionPass : Pass<"ingot-split-attention", "::mlir::func::FuncOp"> {
   let summary = "Run attention with one query as two products and a softmax";
   let description = [{
