@@ -12,6 +12,9 @@ using namespace mlir::ingot;
 /// collide.
 static constexpr int64_t kProbabilityShareOfL1 = 4;
 
+/// Each block loads and stores the results' sums, which this many keys pay for.
+static constexpr int64_t kLeastKeysInBlock = 64;
+
 Schedule ingot::scheduleAttention(const Nest &nest, const Target &target) {
   auto getExtent = [&](Role role) {
     return nest.loops[nest.getLoops(role).front()].extent;
@@ -46,5 +49,7 @@ Schedule ingot::scheduleAttention(const Nest &nest, const Target &target) {
     queries = std::min(queries, s.lanes * countUsualBlocks(target));
   s.taskRows = llvm::bit_floor<uint64_t>(
       target.l1Bytes / kProbabilityShareOfL1 / (queries * scoreBytes));
+  if (!target.scalable)
+    s.taskRows = std::max(s.taskRows, kLeastKeysInBlock);
   return s;
 }

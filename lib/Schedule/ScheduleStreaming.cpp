@@ -90,6 +90,7 @@ Schedule ingot::scheduleRows(const Nest &nest, int64_t row,
       runs >= kOverlappedRows / 4 && length >= 2 * s.lanes * s.vectors &&
       3 * length * target.vectorBytes / s.lanes <= target.l1Bytes) {
     s.rows = 2;
+    s.prefetch = target.hasSlowL3;
     s.taskRows =
         std::min<int64_t>(llvm::bit_floor<uint64_t>(runs), kOverlappedRows);
   }

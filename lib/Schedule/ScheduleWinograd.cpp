@@ -36,7 +36,7 @@ static constexpr double kCyclesPerTap = 0.4;
 /// A gather loads its lanes one by one.
 static constexpr double kCyclesPerGatheredLane = 2;
 
-/// A loop that needs more of the load ports than this waits for them.
+/// A loop that needs more than this share of several load ports waits for them.
 static constexpr double kUsableLoadSlots = 0.8;
 
 /// Starting a register tile, and adding it to the sums in memory.
@@ -63,9 +63,17 @@ public:
   double getCycles() const;
   double getDirectCycles() const;
 
+  /// Whether a block of the filter stays in L1, or is as narrow as a tile can
+  /// usefully be.
+  bool fitsL1() const {
+    return s.vectors <= 2 ||
+           s.taskDepth * taps * s.vectors * target.vectorBytes <= getRoomInL1();
+  }
+
   Schedule s{KernelKind::Winograd};
 
 private:
+  int64_t getRoomInL1() const { return target.l1Bytes * 5 / 8; }
   void chooseRows();
   void chooseDepth();
   void chooseColumns();
@@ -158,7 +166,7 @@ void WinogradPlan::chooseRows() {
 /// the inputs that pass through. Equal blocks of whole vectors need no tails.
 void WinogradPlan::chooseDepth() {
   constexpr int64_t kLeastDepth = 16;
-  int64_t room = target.l1Bytes * 5 / 8 / target.vectorBytes / s.vectors /
+  int64_t room = getRoomInL1() / target.vectorBytes / s.vectors /
                  std::max(conv.slides[1].countInputs(sizes[1]), taps);
   int64_t most = std::max(room / s.lanes * s.lanes, kLeastDepth);
   s.taskDepth = std::min(most, channels);
@@ -202,6 +210,11 @@ double WinogradPlan::getImageCycles() const {
                              llvm::divideCeilSigned(channels, s.lanes));
 }
 
+static double countLoadSlots(const Target &target) {
+  return std::max(kUsableLoadSlots * static_cast<double>(target.loadPorts),
+                  1.0);
+}
+
 double WinogradPlan::getCycles() const {
   auto ports = static_cast<double>(target.multiplyAddPorts);
   auto panels =
@@ -212,9 +225,7 @@ double WinogradPlan::getCycles() const {
       return 0;
     double sums = static_cast<double>(rows) * vectors;
     double loads = static_cast<double>(rows) + vectors;
-    return std::max({sums / ports,
-                     loads / kUsableLoadSlots /
-                         static_cast<double>(target.loadPorts),
+    return std::max({sums / ports, loads / countLoadSlots(target),
                      static_cast<double>(target.multiplyAddLatency)}) +
            (kCyclesPerPartialSum * sums / static_cast<double>(s.taskDepth));
   };
@@ -235,10 +246,11 @@ double WinogradPlan::getCycles() const {
          (panels * vectors * stored * kCyclesPerTransformedVector);
 }
 
-/// A contraction runs near its peak, and skips the taps that meet padding.
+/// A contraction runs near its peak unless it has too few filters to reuse a
+/// broadcast, and skips the taps that meet padding.
 double WinogradPlan::getDirectCycles() const {
-  auto terms =
-      static_cast<double>(channels * llvm::divideCeilSigned(filters, s.lanes));
+  int64_t vectors = llvm::divideCeilSigned(filters, s.lanes);
+  auto terms = static_cast<double>(channels * vectors);
   for (int64_t loop : conv.pixelLoops) {
     if (loop < s.rowLoop)
       continue;
@@ -260,7 +272,8 @@ double WinogradPlan::getDirectCycles() const {
     }
     terms *= static_cast<double>(steps);
   }
-  return terms / static_cast<double>(target.multiplyAddPorts);
+  return terms / static_cast<double>(std::min(target.multiplyAddPorts,
+                                              vectors * target.loadPorts));
 }
 
 static std::optional<Schedule> choosePatches(const Convolution &conv,
@@ -273,6 +286,8 @@ static std::optional<Schedule> choosePatches(const Convolution &conv,
       double limit = least * (best ? 1 - kLeastLongerPatchShare : 1);
       for (int64_t vectors = 1; vectors <= kMaxFilterVectors; ++vectors) {
         WinogradPlan plan(conv, {height, width}, vectors, target);
+        if (!plan.fitsL1())
+          break;
         double cycles = plan.getCycles();
         double direct = plan.getDirectCycles();
         if (direct - cycles < kLeastWinogradCycles || cycles >= limit * direct)

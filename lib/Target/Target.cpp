@@ -44,10 +44,12 @@ static ArrayRef<Target> getX86Targets() {
                             .vectorRegisters = 32,
                             .dotProduct = DotProduct::Pairs,
                             .multiplyAddPorts = 2,
-                            .loadPorts = 2,
+                            // As measured on Ice Lake, for broadcasts too.
+                            .loadPorts = 1,
                             .multiplyAddLatency = 4,
                             .l1Bytes = 32 << 10,
-                            .l2Bytes = 1 << 20};
+                            .l2Bytes = 1 << 20,
+                            .hasSlowL3 = true};
   // No level has VNNI, so LLVM is told of the first core that did.
   auto addVnni = [](Target level, StringRef name, StringRef cpu,
                     StringRef instructions) {

@@ -28,7 +28,7 @@ public:
 
   /// Builds the softmax of every row of the tile along `rows`. Each is scaled
   /// while the next is exponentiated, which leaves the memory ports idle.
-  void buildOverlappedSoftmax(int64_t rows);
+  void buildOverlappedSoftmax(int64_t rows, bool prefetch);
 
 protected:
   Access addStatistic(Value initial);
@@ -52,7 +52,7 @@ protected:
   /// Adds the exponentials of a row to `sum`, and stores them.
   void addExpPass(ArrayRef<Access> inputAndMaximum, const Access &sum);
   void addExpPassScaling(ArrayRef<Access> inputAndMaximum, const Access &sum,
-                         int64_t rows, const Access &scale);
+                         int64_t rows, const Access &scale, bool prefetch);
   void addScalePass(const Access &scale);
 
   Value add(Value lhs, Value rhs) { return arith::AddFOp::create(b, lhs, rhs); }

@@ -108,7 +108,8 @@ void ingot::tileRows(KernelBuilder &b, const Nest &nest,
       [&](const Tile &task) {
         if (schedule.getRows() > 1)
           return RowTiler(b, nest, schedule, task)
-              .buildOverlappedSoftmax(schedule.getRowLoop());
+              .buildOverlappedSoftmax(schedule.getRowLoop(),
+                                      schedule.getPrefetch());
         b.forEachTile(task, {schedule.getRowLoop(), 1}, Remainder::Iterations,
                       [&](const Tile &row) {
                         if (!isAcross)

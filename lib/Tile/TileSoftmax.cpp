@@ -42,19 +42,28 @@ void RowTiler::addExpPass(ArrayRef<Access> inputAndMaximum, const Access &sum) {
 }
 
 /// The exp pass, which also multiplies the row before it along `rows` by
-/// `scale`.
+/// `scale`. With `prefetch`, it fetches the input of the row after.
 void RowTiler::addExpPassScaling(ArrayRef<Access> inputAndMaximum,
                                  const Access &sum, int64_t rows,
-                                 const Access &scale) {
+                                 const Access &scale, bool prefetch) {
   Access before = getRowBuffer();
   before.offset += before.strides[rows] * -1;
   SmallVector<Access> inputs(inputAndMaximum);
   inputs.push_back(scale);
-  b.addGeneric(tile, getExpPlan(plan), inputs, {sum, getRowBuffer(), before},
+  VectorPlan steps = getExpPlan(plan);
+  for (Access read : nest.head.getAccesses())
+    if (prefetch && !steps.prefetch && read.source && read.variesAlong(rows) &&
+        read.strides[plan.loop] == 1) {
+      read.offset += read.strides[rows];
+      inputs.push_back(read);
+      steps.prefetch = true;
+    }
+  b.addGeneric(tile, steps, inputs, {sum, getRowBuffer(), before},
                [&](ValueRange elements) {
                  Value exp = buildShiftedExp(b, elements[0], elements[1]);
-                 return SmallVector<Value>{add(elements[3], exp), exp,
-                                           multiply(elements[5], elements[2])};
+                 ValueRange outputs = elements.take_back(3);
+                 return SmallVector<Value>{add(outputs[0], exp), exp,
+                                           multiply(outputs[2], elements[2])};
                });
 }
 
@@ -73,7 +82,7 @@ void RowTiler::buildSoftmax() {
   addScalePass(sum);
 }
 
-void RowTiler::buildOverlappedSoftmax(int64_t rows) {
+void RowTiler::buildOverlappedSoftmax(int64_t rows, bool prefetch) {
   const Tile task = tile;
   Access scale = b.addRegisters(task, type, {});
   b.forEachTile(task, {rows, 1}, Remainder::Iterations, [&](const Tile &row) {
@@ -86,7 +95,7 @@ void RowTiler::buildOverlappedSoftmax(int64_t rows) {
                               task[rows].start.buildValue(b, b.getLoc()));
     b.addIf(
         isFirst, [&] { addExpPass(inputs, sum); },
-        [&] { addExpPassScaling(inputs, sum, rows, scale); });
+        [&] { addExpPassScaling(inputs, sum, rows, scale, prefetch); });
     addUpdate(sum, scale, [&](ValueRange elements) {
       return divide(b.getConstant(type, 1), elements[0]);
     });

@@ -5,7 +5,7 @@
 // The tile fills the registers, and a right operand that is no weight is packed.
 // CHECK-LABEL: module @matmul
 // AVX2:   kind = contraction, vector_loop = 1, lanes = 8, vectors = 2, row_loop = 0, rows = 6,
-// AVX512: kind = contraction, vector_loop = 1, lanes = 16, vectors = 3, row_loop = 0, rows = 8,
+// AVX512: kind = contraction, vector_loop = 1, lanes = 16, vectors = 4, row_loop = 0, rows = 6,
 // CHECK-SAME: pack = true
 module @matmul attributes {ingot.target = "TARGET"} {
   func.func @main(%x: tensor<384x512xf32>, %w: tensor<512x128xf32>) -> tensor<384x128xf32> {
@@ -59,7 +59,9 @@ module @pool attributes {ingot.target = "TARGET"} {
 
 // Many rows that fit in L1 overlap. Along an outer axis, each lane has a row.
 // CHECK-LABEL: module @softmax
-// CHECK: kind = row, vector_loop = 1, {{.*}} row_loop = 0, rows = 2, task_rows = 16>
+// CHECK: kind = row, vector_loop = 1, {{.*}} row_loop = 0, rows = 2, task_rows = 16
+// AVX2-SAME: >
+// AVX512-SAME: , prefetch = true>
 // CHECK: axis 1
 // CHECK: kind = row, vector_loop = 1, {{.*}} vectors = 2, task_columns = {{16|32}}>
 // CHECK: axis 0

@@ -153,7 +153,8 @@ def Ingot_ScheduleAttr : Ingot_Attr<"Schedule", "schedule"> {
     loops. With `by_columns`, consecutive tasks share their columns, and not
     their rows. With `pack`, a task first copies the operand that it reads by
     vectors into scratch. With `prefetch`, each tile fetches the lines of its
-    results, and a share of the weights that come next.
+    results, and a share of the weights that come next; such a softmax fetches
+    its next row.
 
     One instruction takes `group` terms of a sum for each lane. Weights are
     packed in panels of `panel_width` columns, which divides the tile's width; 0

@@ -88,6 +88,9 @@ struct Target {
   /// The data caches of one core.
   int64_t l1Bytes = 0;
   int64_t l2Bytes = 0;
+  /// Whether L3 lies across a mesh, and so gives a core little more than memory
+  /// does. Kernels then go further to read less from it.
+  bool hasSlowL3 = false;
   /// If not 0, the columns in a panel of weights that another level of a fleet
   /// reads too. The width of a register tile should be a multiple of it.
   int64_t sharedPanelWidth = 0;
