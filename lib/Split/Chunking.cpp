@@ -61,6 +61,10 @@ static const Access *findStream(const Nest &nest) {
   return nullptr;
 }
 
+static bool readsWeight(const Element &read) {
+  return read.access.source && read.access.source.getDefiningOp<WeightOp>();
+}
+
 /// Returns the outermost of `loops` that can make enough chunks, or else the
 /// longest. Chunks of an outer loop are contiguous.
 static int64_t chooseCutLoop(const Nest &nest, ArrayRef<int64_t> loops,
@@ -115,6 +119,11 @@ Chunking::of(const Nest &nest, const SplitReductionsPassOptions &options) {
     return !canReach(c.length, candidate.length) ||
            (candidate.rows && c.rows.getFactor() >= *candidate.rows);
   });
+  // Each side of a choice would pack the weights in its own way, while many
+  // rows lose little by the split.
+  if (isPlain && !stream && llvm::any_of(nest.head.reads, readsWeight))
+    for (Case &candidate : c.cases)
+      candidate.rows.reset();
   return c.cases.empty() ? std::nullopt : std::optional(c);
 }
 
