@@ -12,7 +12,8 @@ using namespace mlir::ingot;
 /// collide.
 static constexpr int64_t kProbabilityShareOfL1 = 4;
 
-/// Each block loads and stores the results' sums, which this many keys pay for.
+/// Each block loads and stores the results' sums. It has this many keys to pay
+/// for that, even if they take more than that share.
 static constexpr int64_t kLeastKeysInBlock = 64;
 
 Schedule ingot::scheduleAttention(const Nest &nest, const Target &target) {

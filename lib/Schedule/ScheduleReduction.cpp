@@ -127,6 +127,14 @@ static int64_t countRowTasks(const Nest &nest, const Schedule &s) {
   return tasks;
 }
 
+/// A block of columns is read once for each tile of rows, so it must stay in
+/// L2, and leave half of that for the rows passing through. Where those would
+/// come back slowly, the next block has to arrive in the same half.
+static int64_t getBlockBytes(const Target &target) {
+  int64_t half = target.l2Bytes / 2;
+  return target.hasSlowL3 ? half / 2 : half;
+}
+
 static void chooseTasks(const Nest &nest, ArrayRef<Access> operands,
                         const Target &target, Schedule &s) {
   int64_t width = s.lanes * s.vectors;
@@ -144,10 +152,6 @@ static void chooseTasks(const Nest &nest, ArrayRef<Access> operands,
   if (s.rowLoop >= 0 && nest.findBound(s.rowLoop))
     s.taskRows = nest.loops[s.rowLoop].extent.getFactor();
 
-  // A block of columns is read once for each tile of rows, so it must stay in
-  // L2, and leave half of that for the rows passing through. Where those would
-  // come back slowly, the next block must not push them out either.
-  int64_t room = target.l2Bytes / (target.hasSlowL3 ? 4 : 2);
   int64_t blocks = 1;
   if (s.kind == KernelKind::Contraction) {
     int64_t columnBytes = 0;
@@ -156,7 +160,8 @@ static void chooseTasks(const Nest &nest, ArrayRef<Access> operands,
           product(nest.getExtents(nest.getLoops(Role::Reduction))).estimate() *
           getElementBytes(getElementTypeOrSelf(operand.source));
     blocks = std::max<int64_t>(
-        llvm::divideCeil(columnBytes * width * panels, room), 1);
+        llvm::divideCeil(columnBytes * width * panels, getBlockBytes(target)),
+        1);
   }
   // Otherwise threads split the rows, as they did in the layer before, so each
   // reads what it wrote itself. Only very few rows make them split the weights

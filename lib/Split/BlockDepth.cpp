@@ -27,6 +27,12 @@ static constexpr int64_t kLeastBlockedRows = 32;
 /// A register tile gives this share of the registers to a row of its panel.
 static constexpr int64_t kPanelShareOfRegisters = 8;
 
+/// A panel and the next one fit in L2 up to a half each. Blocks cost a pass
+/// over the sums, so they start only there, and then leave half of L2 to the
+/// rows.
+static constexpr int64_t kPanelsInL2 = 2;
+static constexpr int64_t kBlocksInL2 = 4;
+
 /// The bytes that a weight starts at.
 using WeightPlace = std::pair<Attribute, int64_t>;
 
@@ -39,7 +45,8 @@ static WeightOp findLayerWeight(const Nest &nest) {
   int64_t columns = nest.getInnermostLoop();
   std::optional<Contraction> layer = Contraction::of(nest, columns);
   if (!layer || !isa<FloatType>(nest.init.getType()) ||
-      layer->depth.size() != 1 || Convolution::of(nest, columns) ||
+      layer->depth.size() != 1 || !nest.loops.back().extent.isStatic() ||
+      Convolution::of(nest, columns) ||
       product(nest.getExtents(layer->left.outer)).estimate() <
           kLeastBlockedRows ||
       layer->right.formula.reads.size() != 1 ||
@@ -66,25 +73,25 @@ static FusedOp buildDepthBlocks(OpBuilder &b, Location loc, const Nest &nest,
   Value sum = combiner.build(step, loc, term, earlier);
 
   Nest results = getResultNest(nest);
-  Value sums = buildTotals(b, loc, getPart(nest, loop, 0, block));
+  SmallVector<int64_t> loops = results.getResultLoops();
   FusedOp last;
-  for (int64_t first = block; first < depth; first += block) {
+  for (int64_t first = 0; first < depth; first += block) {
     Nest part = getPart(nest, loop, first, std::min(block, depth - first));
-    part.init = zero;
+    if (last)
+      part.init = zero;
+    if (first + block < depth) {
+      part.tail = {};
+      part.writes = {{total, dense}};
+    }
     last = buildFused(b, loc, [&](OpBuilder &inside) {
-      Formula code = step.getFormula();
-      code.addRead(
-          {term, getDenseAccess(results, writeTotals(inside, loc, part),
-                                results.getResultLoops())});
-      code.addRead(
-          {earlier, getDenseAccess(results, sums, results.getResultLoops())});
-      if (first + block < depth) {
-        part.tail = {};
-        part.writes = {{total, dense}};
-      }
-      return writeTail(inside, loc, part, code, sum);
+      Formula code = last ? step.getFormula() : Formula();
+      Value totals = writeTotals(inside, loc, part);
+      code.addRead({term, getDenseAccess(results, totals, loops)});
+      if (last)
+        code.addRead(
+            {earlier, getDenseAccess(results, last.getResult(0), loops)});
+      return writeTail(inside, loc, part, code, last ? sum : term);
     });
-    sums = last.getResult(0);
   }
   return last;
 }
@@ -113,9 +120,9 @@ struct BlockDepthPass : ingot::impl::BlockDepthPassBase<BlockDepthPass> {
       // A panel of this many steps would fill L2.
       int64_t steps = target->l2Bytes / lanes /
                       getElementBytes(weight.getType().getElementType());
-      if (depth <= steps / 2)
+      if (depth <= steps / kPanelsInL2)
         return false;
-      int64_t blocks = llvm::divideCeilSigned(depth, steps / 4);
+      int64_t blocks = llvm::divideCeilSigned(depth, steps / kBlocksInL2);
       int64_t block =
           llvm::alignTo(llvm::divideCeilSigned(depth, blocks), lanes);
       return replaceGroup(

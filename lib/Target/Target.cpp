@@ -21,8 +21,8 @@ static constexpr StringLiteral kRISCVNames[] = {"riscv64", "riscv32"};
 static constexpr StringLiteral kGpuNames[] = {"cuda", "amdgpu"};
 
 /// Each level takes the figures that its Intel and AMD server cores share, and
-/// the smaller cache where they differ. They do not follow the compiling
-/// machine, so that the same options give the same output everywhere.
+/// the lesser where they differ. They do not follow the compiling machine, so
+/// that the same options give the same output everywhere.
 static ArrayRef<Target> getX86Targets() {
   static const Target v3 = {.name = "x86-64-v3",
                             .triple = "x86_64-unknown-linux-gnu",

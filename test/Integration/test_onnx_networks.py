@@ -137,6 +137,22 @@ def test_tied_embeddings_are_stored_once(harness, width):
     assert report["weight_bytes"] < 1.2 * 1001 * width * 4
 
 
+def test_a_deep_layer_of_dynamic_depth(first_harness):
+    text = """(float[32, n, 4200] x) => (float[32, 3] y) {
+      n = Shape<start = 1, end = 2>(x)  some = Slice(w, zero, n, zero)
+      y = Einsum<equation = "mnk,nkc->mc">(x, some)
+    }"""
+    model = build(text, w=(3, 4200, 3), zero=np.array([0]))
+    check(first_harness, model, [{"n": 1}, {"n": 3}])
+
+
+def test_a_narrow_deep_layer_is_stored_once(harness):
+    """Few rows need its depth split among the threads, and many do not."""
+    model = build("(float[n, 4100] x) => (float[n, 64] y) { y = MatMul(x, w) }", w=(4100, 64))
+    report = check(harness, model, [{"n": 1}, {"n": 37}])
+    assert report["weight_bytes"] < 1.2 * 4100 * 64 * 4
+
+
 @pytest.mark.cpu
 def test_a_recurrence_stacks_its_results_in_place(harness):
     """The second loop's length depends on data, so its stack is on the heap."""

@@ -20,7 +20,7 @@ module attributes {ingot.target = "TARGET"} {
   // CHECK: %[[SECOND:.*]] = ingot.fused {
   // CHECK:   linalg.fill ins(%[[ZERO]] :
   // CHECK:   ins({{.*}} : tensor<40x896xf32>, tensor<64x896xf32>)
-  // CHECK:   ingot.view %[[FIRST]]
+  // CHECK:   ins(%{{.*}}, %[[FIRST]] :
   // CHECK-NOT: math.tanh
   // CHECK: ingot.fused {
   // CHECK:   ins({{.*}} : tensor<40x708xf32>, tensor<64x708xf32>)

@@ -10,9 +10,11 @@ def BlockDepthPass : Pass<"ingot-block-depth", "::mlir::func::FuncOp"> {
   let description = [{
     Every tile of rows reads a whole panel of weights, while the next panel
     arrives. In a deep layer on x86, those two would push the rows out of L2. So
-    a matmul of floats with many rows, whose weight nothing else reads, becomes a
-    group for each block of its depth. Each adds its sums to those of the one
-    before, and the last has the tail.
+    a matmul of floats becomes a group for each block of its depth. Each adds its
+    sums to those of the one before, and the last has the tail.
+
+    That takes a weight that nothing else reads, 32 rows or a dynamic number,
+    and a static depth: in f32, over 2048 with AVX-512 and over 4096 with AVX2.
 
     ```mlir
     %0 = ingot.fused { linalg.generic ... ins(%x0, %w0) } : tensor<128x768xf32>
@@ -82,7 +84,8 @@ def SplitReductionsPass
     their results. If chunks do not divide the row, a third takes the rest.
 
     The choice follows from the shape and the options alone. Where dynamic sizes
-    decide it, an `scf.if` holds both the new groups and the original. A group
+    decide it, an `scf.if` holds both the new groups and the original. A layer
+    of weights is then always split, so that they are stored once. A group
     that has a schedule stays as it is.
 
     For a GPU a task is a block, and an option that is not given has another
