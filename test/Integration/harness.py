@@ -23,6 +23,7 @@ CUDA = "cuda"
 
 _AVX512 = {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
 _FLAGS_BEYOND_AVX2 = {
+    "x86-64": _AVX512,
     "x86-64-v3": set(),
     "x86-64-v4": _AVX512,
     "x86-64-v3-vnni": {"avx_vnni", "gfni"},
