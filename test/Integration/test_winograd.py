@@ -88,7 +88,7 @@ def test_dynamic_sizes(x86):
         g = Graph()
         image = g.random(Dynamic(batch), Dynamic(height), Dynamic(width), 24)
         g.output("image", convolve(g, image, (40, 3, 3)))
-        g.output("batch", convolve(g, g.random(Dynamic(batch), 8, 8, 64), (64, 3, 3)))
+        g.output("batch", convolve(g, g.random(Dynamic(batch), 12, 12, 64), (64, 3, 3)))
         x86.check_tuned(g)
     assert count_winograd(x86, g.mlir()) == 2
 
