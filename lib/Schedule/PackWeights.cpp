@@ -32,6 +32,8 @@ SmallVector<int64_t> ingot::getPackedLoops(const Nest &nest, const Access &read,
 /// the end of an axis of the weight, as none of a slice does.
 static std::optional<Access> readSlice(const Nest &nest, Access read,
                                        WeightAttr weight) {
+  if (weight.getType().getNumElements() == 0)
+    return std::nullopt;
   ArrayRef<int64_t> shape = weight.getType().getShape();
   SmallVector<int64_t> dense = computeStrides(shape);
   SmallVector<int64_t> strides = getWeightStrides(weight);
@@ -57,18 +59,19 @@ static std::optional<Access> readData(const Nest &nest, Access read,
                                       WeightAttr weight) {
   View data{{}, {}, getShape(read.source), {}};
   llvm::append_range(data.strides, getWeightStrides(weight));
-  if (!data.isDense() && weight.getType().getNumElements() != 0)
-    if (std::optional<Access> slice = readSlice(nest, read, weight))
-      return slice;
-  read.offset += weight.getOffset();
-  if (data.isDense())
+  if (data.isDense()) {
+    read.offset += weight.getOffset();
     return read;
+  }
+  if (std::optional<Access> slice = readSlice(nest, read, weight))
+    return slice;
 
   std::optional<SmallVector<int64_t>> order = nest.getDenseOrder(read);
   std::optional<View> reshaped =
       order ? data.reshape(nest.getExtents(*order)) : std::nullopt;
-  if (!reshaped || read.offset.getStatic() != weight.getOffset())
+  if (!reshaped || read.offset.getStatic() != 0)
     return std::nullopt;
+  read.offset += weight.getOffset();
   for (auto [loop, stride] : llvm::zip_equal(*order, reshaped->strides))
     read.strides[loop] = stride;
   return read;

@@ -51,13 +51,16 @@ void RowTiler::addExpPassScaling(ArrayRef<Access> inputAndMaximum,
   SmallVector<Access> inputs(inputAndMaximum);
   inputs.push_back(scale);
   VectorPlan steps = getExpPlan(plan);
-  for (Access read : nest.head.getAccesses())
-    if (prefetch && !steps.prefetch && read.source && read.variesAlong(rows) &&
-        read.strides[plan.loop] == 1) {
-      read.offset += read.strides[rows];
-      inputs.push_back(read);
-      steps.prefetch = true;
-    }
+  const Element *streamed =
+      llvm::find_if(nest.head.reads, [&](const Element &read) {
+        return read.access.source && read.access.variesAlong(rows) &&
+               read.access.strides[plan.loop] == 1;
+      });
+  steps.prefetch = prefetch && streamed != nest.head.reads.end();
+  if (steps.prefetch) {
+    Access &ahead = inputs.emplace_back(streamed->access);
+    ahead.offset += ahead.strides[rows];
+  }
   b.addGeneric(tile, steps, inputs, {sum, getRowBuffer(), before},
                [&](ValueRange elements) {
                  Value exp = buildShiftedExp(b, elements[0], elements[1]);
