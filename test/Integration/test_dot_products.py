@@ -122,6 +122,18 @@ def test_vnni(tmp_path, target, build):
     Harness(target, tmp_path).check_tuned(build())
 
 
+def matmul_assembly(folder, target, weight) -> str:
+    g = Graph()
+    g.output("y", matmul(g.random(60, len(weight), element="i8"), g.constant(weight, "i8"), 3))
+    (folder / "model.mlir").write_text(g.mlir())
+    ingot("compile", folder / "model.mlir", "--target", target, "-o", folder / "model.s")
+    return (folder / "model.s").read_text()
+
+
+def multiplications(assembly: str) -> set[str]:
+    return set(re.findall(r"\bvp(?:madd|dp|mull)\w+", assembly))
+
+
 @pytest.mark.parametrize(
     ("target", "largest", "expected"),
     [
@@ -133,26 +145,17 @@ def test_vnni(tmp_path, target, build):
 )
 def test_instructions(tmp_path, target, largest, expected):
     """Each target multiplies with its widest exact instruction, and its tile does not spill."""
-    g = Graph()
     weight = np.random.default_rng(0).integers(-largest, largest + 1, (256, 192))
     weight[:2] = largest
-    g.output("y", matmul(g.random(60, 256, element="i8"), g.constant(weight, "i8"), 3))
-    (tmp_path / "model.mlir").write_text(g.mlir())
-    ingot("compile", tmp_path / "model.mlir", "--target", target, "-o", tmp_path / "model.s")
-    text = (tmp_path / "model.s").read_text()
-    assert set(re.findall(r"\bvp(?:madd|dp|mull)\w+", text)) == expected
+    text = matmul_assembly(tmp_path, target, weight)
+    assert multiplications(text) == expected
     assert not re.search(r"[yz]mm\d+, .*Spill", text)
 
 
 def test_vnni_adds_pairs_in_one_instruction(tmp_path):
     """Four terms need a depth that four divides."""
-    g = Graph()
     weight = np.random.default_rng(0).integers(-128, 128, (254, 192))
-    g.output("y", matmul(g.random(60, 254, element="i8"), g.constant(weight, "i8"), 3))
-    model, assembly = tmp_path / "model.mlir", tmp_path / "model.s"
-    model.write_text(g.mlir())
-    ingot("compile", model, "--target", "x86-64-v4-vnni", "-o", assembly)
-    assert set(re.findall(r"\bvp(?:madd|dp|mull)\w+", assembly.read_text())) == {"vpdpwssd"}
+    assert multiplications(matmul_assembly(tmp_path, "x86-64-v4-vnni", weight)) == {"vpdpwssd"}
 
 
 @pytest.mark.parametrize("zeros", [[0] * 5, [3, -128, 0, 127, 9]])
